@@ -7,7 +7,7 @@ from functools import partial
 
 from benchmarks._harness import RACE_HEADER, Table, duration, race, seconds
 from factored.abstraction import Hypothesis, compare, interchange, scrub
-from factored.causal.circuit import Circuit
+from factored.causal.circuits.circuit import Circuit
 from factored.gallery.hypotheses import hierarchical_equality, ladder, majority_vote
 
 SAMPLES = 2_000_000

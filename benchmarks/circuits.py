@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from benchmarks._harness import Table, duration, seconds
-from factored.causal.circuit import Circuit, Node
+from factored.causal.circuits.circuit import Circuit, Node
 from factored.gallery.life import game_of_life
 
 

@@ -14,8 +14,8 @@ from .base.errors import LimitError as LimitError
 from .base.errors import UndecidedError as UndecidedError
 from .base.verdict import Verdict as Verdict
 from .base.version import __version__ as __version__
-from .causal.circuit import Circuit as Circuit
-from .causal.network import BayesianNetwork as BayesianNetwork
+from .causal.circuits.circuit import Circuit as Circuit
+from .causal.networks.network import BayesianNetwork as BayesianNetwork
 from .checker.certificate import Certificate as Certificate
 from .checker.certificate import CertificateError as CertificateError
 from .checker.replay import verify as verify

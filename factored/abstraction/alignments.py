@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Unpack
 
-from factored.abstraction.figures import shown
+from factored.abstraction.experiments.averages import shown
 from factored.abstraction.hypothesis import Hypothesis
-from factored.abstraction.interventions import interchange
-from factored.abstraction.options import Options, Settings
+from factored.abstraction.methods.interventions import interchange
+from factored.abstraction.methods.options import Options, Settings
 from factored.abstraction.report import Outcome, Report
 from factored.base.errors import InputError, LimitError, located, unknown_name
 from factored.base.html import Cells, Displayable, Parts

@@ -7,16 +7,16 @@ from typing import Any, Literal, Unpack
 
 import numpy as np
 
-from factored.abstraction.figures import Figure, shown, total
+from factored.abstraction.experiments.assessment import distances, judged, natural_tau
+from factored.abstraction.experiments.averages import Figure, shown, total
+from factored.abstraction.experiments.patching import Patching, sites
+from factored.abstraction.experiments.shared_values import Workspace
 from factored.abstraction.hypothesis import Hypothesis, input_columns
-from factored.abstraction.judging import distances, judged, natural_tau
-from factored.abstraction.options import Options, Settings, choice
-from factored.abstraction.patching import Patching, sites
-from factored.abstraction.trees import Trees
-from factored.abstraction.workspace import Workspace
+from factored.abstraction.methods.options import Options, Settings, choice
+from factored.abstraction.methods.trees import Trees
 from factored.base.errors import InputError, UndecidedError
 from factored.base.text import printable
-from factored.causal.circuit_batch import Column
+from factored.causal.circuits.batch import Column
 
 __all__ = ["Anomaly", "anomaly_scores"]
 
@@ -64,7 +64,7 @@ def anomaly_scores(
 
     Examples
     --------
-    >>> from factored.causal.circuit import Circuit
+    >>> from factored.causal.circuits.circuit import Circuit
     >>> low = Circuit({"x": 9}, {"odd": lambda x: x % 2 or x == 8, "out": lambda odd: odd})
     >>> high = Circuit({"x": 9}, {"odd": lambda x: x % 2, "out": lambda odd: odd})
     >>> print(*anomaly_scores(Hypothesis(low, high, inputs=range(6)), [6, 7, 8]), sep="; ")

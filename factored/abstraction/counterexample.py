@@ -14,7 +14,7 @@ from factored.abstraction.hypothesis import Hypothesis
 from factored.abstraction.tau import ValueMap, hashable, packed
 from factored.base.html import Cells, Displayable, Parts
 from factored.base.text import printable
-from factored.causal.circuit_nodes import reachable
+from factored.causal.circuits.nodes import reachable
 
 __all__ = ["Case", "Counterexample", "Draw", "alike", "differ", "interchanged", "intervened", "treeified"]
 

@@ -12,10 +12,10 @@ import numpy as np
 from factored.abstraction.tau import Tau, ValueMap
 from factored.base.errors import InputError, LimitError, located, unknown_name
 from factored.base.html import Cells, Displayable, Parts
-from factored.causal.circuit import Circuit
-from factored.causal.circuit_batch import Column, grid
+from factored.causal.circuits.batch import Column, grid
+from factored.causal.circuits.circuit import Circuit
 from factored.lattice.ground import listed_elements
-from factored.sets.probabilities import read_probability
+from factored.sets.probability.probabilities import read_probability
 
 __all__ = ["MAX_INPUTS", "Hypothesis", "input_columns"]
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from factored.abstraction.counterexample import Counterexample
-from factored.abstraction.figures import Figure, shown, total
+from factored.abstraction.experiments.averages import Figure, shown, total
 from factored.abstraction.tau import ValueMap
 from factored.base.errors import UndecidedError
 from factored.base.html import Cells, Displayable, Parts

@@ -11,8 +11,8 @@ from factored.abstraction.tau import Tau, as_node, packed
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError, LimitError
 from factored.base.progress import Progress, silent
-from factored.causal.circuit import Circuit
-from factored.causal.circuit_nodes import Node
+from factored.causal.circuits.circuit import Circuit
+from factored.causal.circuits.nodes import Node
 from factored.lattice.ground import Indices
 from factored.lattice.labels import block_count, is_function_of
 from factored.lattice.partition import Partition

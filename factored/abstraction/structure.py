@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from factored.abstraction.hypothesis import Hypothesis
-from factored.abstraction.local import causal_abstraction
+from factored.abstraction.methods.local import causal_abstraction
 from factored.abstraction.report import Outcome
 from factored.abstraction.tau import Tau, as_node, packed
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError, LimitError
 from factored.base.html import Displayable, Parts
 from factored.base.text import braced
-from factored.causal.circuit import Circuit
-from factored.causal.circuit_batch import joint_labels
-from factored.causal.circuit_nodes import Node
+from factored.causal.circuits.batch import joint_labels
+from factored.causal.circuits.circuit import Circuit
+from factored.causal.circuits.nodes import Node
 from factored.lattice.ground import Indices
 from factored.lattice.partition import Partition
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factored.base.errors import InputError, located
-from factored.causal.circuit import Circuit
-from factored.causal.circuit_nodes import Node
+from factored.causal.circuits.circuit import Circuit
+from factored.causal.circuits.nodes import Node
 
 __all__ = ["split_node"]
 
@@ -29,7 +29,7 @@ def split_node(circuit: Circuit, name: Hashable, parts: Mapping[Any, Any]) -> Ci
 
     Examples
     --------
-    >>> from factored.causal.circuit import batched
+    >>> from factored.causal.circuits.circuit import batched
     >>> C = Circuit({"x": None}, {"h": batched(lambda x: 2 * x), "out": batched(lambda h: h[:, 0])})
     >>> split = split_node(C, "h", {"mean": [[1, 1, 0]], "last": [2]})
     >>> split.evaluate({"x": [1.0, 3.0, 5.0]}, do={"mean": [0.0]})["out"]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factored.base.errors import InputError
-from factored.causal.circuit_nodes import Node
+from factored.causal.circuits.nodes import Node
 from factored.lattice.partition import Partition
 
 __all__ = ["LinearProbe", "Tau", "ValueMap", "as_node", "hashable", "packed"]

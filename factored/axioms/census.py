@@ -10,6 +10,7 @@ from itertools import combinations, compress, permutations, product
 import numpy as np
 
 from factored.axioms.bits import singles, subsets
+from factored.axioms.checking.separation import connections
 from factored.axioms.rules import (
     DECOMPOSITION,
     SYMMETRY,
@@ -21,7 +22,6 @@ from factored.axioms.rules import (
     includes_semigraphoid,
     rule_names,
 )
-from factored.axioms.separation import connections
 from factored.axioms.statements import Names, Variables
 from factored.axioms.structure import Rows, Structure
 from factored.base.deadline import Deadline, OutOfTimeError

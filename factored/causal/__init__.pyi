@@ -1,11 +1,11 @@
-from .circuit import Circuit as Circuit
-from .circuit_nodes import Node as Node
-from .circuit_nodes import batched as batched
+from .circuits.circuit import Circuit as Circuit
+from .circuits.nodes import Node as Node
+from .circuits.nodes import batched as batched
 from .dags import Response as Response
 from .dags import d_separation_database as d_separation_database
 from .dags import d_separations as d_separations
 from .dags import induced_circuit as induced_circuit
 from .dags import induced_model as induced_model
 from .dags import response_distributions as response_distributions
-from .marginal import Marginal as Marginal
-from .network import BayesianNetwork as BayesianNetwork
+from .networks.marginal import Marginal as Marginal
+from .networks.network import BayesianNetwork as BayesianNetwork

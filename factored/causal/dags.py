@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from factored.axioms.separation import bayes_ball
+from factored.axioms.checking.separation import bayes_ball
 from factored.base.errors import InputError, LimitError, located, unknown_name
 from factored.base.statement import ORTHOGONAL, quoted
-from factored.causal.circuit import Circuit
-from factored.causal.circuit_nodes import Node
+from factored.causal.circuits.circuit import Circuit
+from factored.causal.circuits.nodes import Node
 from factored.causal.graphs import Nodes, check_acyclic, listed_nodes
-from factored.causal.network import BayesianNetwork
-from factored.causal.tables import domain_of
+from factored.causal.networks.network import BayesianNetwork
+from factored.causal.networks.tables import domain_of
 from factored.databases.database import Database
 from factored.databases.model import Model
-from factored.sets.probabilities import Probability
+from factored.sets.probability.probabilities import Probability
 
 if TYPE_CHECKING:
     import networkx as nx

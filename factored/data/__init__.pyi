@@ -1,9 +1,9 @@
 from .api import discover as discover
 from .api import discover_exact as discover_exact
-from .evidence import Decision as Decision
-from .evidence import Evidence as Evidence
 from .findings import Finding as Finding
-from .loading import read_table as read_table
+from .reading.loading import read_table as read_table
+from .reading.table import Table as Table
 from .result import Conclusion as Conclusion
 from .result import Discovery as Discovery
-from .table import Table as Table
+from .testing.evidence import Decision as Decision
+from .testing.evidence import Evidence as Evidence

@@ -8,9 +8,9 @@ from itertools import combinations_with_replacement, count, islice
 
 import numpy as np
 
-from factored.data.exact import decide_exactly
 from factored.data.findings import Finding, Survey
-from factored.data.rectangles import MAX_OUTCOMES, Rectangle, Squares
+from factored.data.testing.exact import decide_exactly
+from factored.data.testing.rectangles import MAX_OUTCOMES, Rectangle, Squares
 from factored.data.variables import Kind, Variable, tabulated
 from factored.databases import space
 from factored.databases.column import spelled

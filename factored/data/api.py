@@ -8,11 +8,11 @@ from factored.base.errors import InputError
 from factored.base.progress import Progress, silent
 from factored.data.all_partitions import stages
 from factored.data.findings import Survey
-from factored.data.loading import Missing, read_distribution, read_table
+from factored.data.reading.loading import Missing, read_distribution, read_table
+from factored.data.reading.table import Table
 from factored.data.reasoning import reason
 from factored.data.result import Discovery
 from factored.data.surveying import survey
-from factored.data.table import Table
 from factored.inference.engine import DEFAULT_TIME_LIMIT
 
 __all__ = ["discover", "discover_exact"]

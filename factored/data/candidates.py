@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from factored.data.evidence import Crossings
+from factored.data.testing.evidence import Crossings
 from factored.data.variables import Kind, Variable
 from factored.lattice.ground import Indices
 from factored.lattice.labels import canonical, is_function_of, refine

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from factored.base.statement import ORTHOGONAL, quoted
-from factored.data.evidence import Decision, Evidence
-from factored.data.table import Table
+from factored.data.reading.table import Table
+from factored.data.testing.evidence import Decision, Evidence
 from factored.data.variables import Kind, Variable, in_expression
 from factored.databases.column import spelled
 from factored.databases.database import Database

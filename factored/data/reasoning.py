@@ -14,17 +14,17 @@ import numpy as np
 from factored.base.deadline import Deadline, OutOfTimeError
 from factored.base.progress import Progress, silent
 from factored.data.candidates import pattern
-from factored.data.evidence import Decision
 from factored.data.findings import Finding, Survey
 from factored.data.surveying import Scope, subsets
+from factored.data.testing.evidence import Decision
 from factored.databases.claim import Claim, Relation
 from factored.databases.database import Database
 from factored.inference.api import decide
-from factored.inference.docket import Docket, Proof
 from factored.inference.engine import DEFAULT_TIME_LIMIT, Budget, settle
+from factored.inference.knowledge import Knowledge, Proof
 from factored.inference.minimal import needed_rules
 from factored.inference.result import Pair
-from factored.inference.search import Search
+from factored.inference.search.listed.by_shape import Search
 from factored.sat.shield import shielded
 
 __all__ = [
@@ -203,21 +203,23 @@ def _solve(
     # Some time is kept for finding which rules the proofs need.
     allowed = budget(0.8)
     if database.language.space.size <= MAX_SUBSET_OUTCOMES:
-        docket, _, conflict = decide(database, claims, allowed, progress)
+        knowledge, _, conflict = decide(database, claims, allowed, progress)
     else:
-        docket, conflict = _search(database, claims, allowed, progress), None
+        knowledge, conflict = _search(database, claims, allowed, progress), None
     if conflict is not None:
         return Deductions(conflict=findings(conflict), conflict_is_minimal=conflict.is_minimal)
     found = Deductions(
-        models=[Grid(**model.to_dict()) for model in docket.models],
-        refuted={claims[claim]: position for claim, position in docket.refuted.items()},
-        out_of_time=allowed.deadline.expired and not docket.settled,
+        models=[Grid(**model.to_dict()) for model in knowledge.models],
+        refuted={claims[claim]: position for claim, position in knowledge.refuted.items()},
+        out_of_time=allowed.deadline.expired and not knowledge.settled,
     )
-    proved = {pair for claim, pair in claims.items() if claim in docket.proved}
+    proved = {pair for claim, pair in claims.items() if claim in knowledge.proved}
     for claim, (earlier, later) in claims.items():
         between = (b for a, b in proved if a == earlier and (b, later) in proved and (later, a) not in proved)
-        if claim in docket.proved and not any(between):
-            found.proofs[earlier, later] = findings(_needed(database, claim, docket.proved[claim], budget(1)))
+        if claim in knowledge.proved and not any(between):
+            found.proofs[earlier, later] = findings(
+                _needed(database, claim, knowledge.proved[claim], budget(1))
+            )
     return found
 
 
@@ -226,26 +228,26 @@ def _needed(database: Database, claim: Claim, proof: Proof, budget: Budget) -> t
     everything = (database.language.everything,)
     certain = [rule for rule in database.rules if rule.left == rule.right and rule.events == everything]
     orthogonal = [rule for rule in proof.rules if rule.relation is Relation.ORTHOGONAL]
-    plainer = Docket(database.language, dict.fromkeys(orthogonal + certain), [claim], needs_model=False)
+    plainer = Knowledge(database.language, dict.fromkeys(orthogonal + certain), [claim], needs_model=False)
     settle(plainer, budget, at_most=_CONFLICTS_FOR_A_PLAINER_PROOF)
     return needed_rules(database.language, plainer.proved.get(claim, proof), claim, budget).proof.rules
 
 
-def _search(database: Database, claims: Iterable[Claim], budget: Budget, progress: Progress) -> Docket:
+def _search(database: Database, claims: Iterable[Claim], budget: Budget, progress: Progress) -> Knowledge:
     """Look only for models, in a sample space whose outcomes are too many for the prover."""
-    docket = Docket(database.language, database.rules, claims)
-    total = len(docket.open)
+    knowledge = Knowledge(database.language, database.rules, claims)
+    total = len(knowledge.open)
 
     def work() -> None:
         with suppress(OutOfTimeError):
-            for cost in Search(docket, budget.deadline, budget.max_points).run():
-                progress("looking for models", total - len(docket.open), total)
+            for cost in Search(knowledge, budget.deadline, budget.max_points).run():
+                progress("looking for models", total - len(knowledge.open), total)
                 budget.spend(cost)
-                if docket.settled:
+                if knowledge.settled:
                     return
 
     shielded(work, budget.deadline)
-    return docket
+    return knowledge
 
 
 def _unless_cyclic(survey: Survey, found: Deductions, deadline: Deadline) -> Deductions:

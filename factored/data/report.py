@@ -9,9 +9,9 @@ from factored.base.html import Cells, Parts
 from factored.base.statement import quoted
 from factored.base.text import counted, printable
 from factored.base.verdict import Verdict
-from factored.data.evidence import Decision
 from factored.data.findings import Finding, Survey
 from factored.data.reasoning import can_seek_models
+from factored.data.testing.evidence import Decision
 from factored.data.variables import Kind
 from factored.inference.answers import VACUOUS
 

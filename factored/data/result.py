@@ -14,15 +14,15 @@ from factored.base.verdict import Verdict
 from factored.base.version import __version__
 from factored.checker.certificate import Certificate
 from factored.data import report
-from factored.data.evidence import Decision
 from factored.data.findings import Finding, Survey
 from factored.data.reasoning import Deductions
+from factored.data.testing.evidence import Decision
 from factored.data.variables import Kind
 from factored.databases.database import Database
 from factored.databases.model import GridModel, Model
 from factored.inference.answers import VACUOUS
 from factored.inference.api import infer
-from factored.inference.certify import certify
+from factored.inference.evidence.certify import certify
 from factored.inference.result import FORMAT, Pair, direct_pairs
 
 __all__ = ["MAX_LISTED_OUTCOMES", "Conclusion", "Discovery"]

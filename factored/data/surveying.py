@@ -10,12 +10,12 @@ from factored.base.errors import InputError
 from factored.base.progress import Progress
 from factored.base.text import counted
 from factored.data.candidates import MAX_SUBSET_SIZE, Agenda, Plan, pattern
-from factored.data.evidence import ODDS_PER_PAIR, Decision, Evidence, Weighings, odds
-from factored.data.exact import decide_exactly
 from factored.data.findings import Finding, Survey
-from factored.data.table import Table
+from factored.data.reading.table import Table
+from factored.data.testing.evidence import ODDS_PER_PAIR, Decision, Evidence, Weighings, odds
+from factored.data.testing.exact import decide_exactly
 from factored.data.variables import Kind, Variable, difference, named_variables
-from factored.sets.probabilities import Weights
+from factored.sets.probability.probabilities import Weights
 
 __all__ = ["MAX_CELLS", "MAX_SCOPES", "Scope", "subsets", "survey"]
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from factored.base.errors import InputError, located, unknown_name
-from factored.data.table import Table
+from factored.data.reading.table import Table
 from factored.databases.database import Database
 from factored.databases.expression import Expression
 from factored.lattice.ground import Indices

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from factored.base.errors import InputError
 from factored.base.files import PathLike
-from factored.causal.circuit import Circuit
+from factored.causal.circuits.circuit import Circuit
+from factored.draw.canvas.sheet import INK, PALE, TINTS, WHITE, Box, Sheet, Style, label
 from factored.draw.output import check_count
-from factored.draw.sheet import INK, PALE, TINTS, WHITE, Box, Sheet, Style, label
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

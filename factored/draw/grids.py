@@ -12,16 +12,16 @@ from factored.base.errors import InputError, LimitError
 from factored.base.files import PathLike
 from factored.base.text import counted
 from factored.base.verdict import Verdict
-from factored.causal.circuit import Circuit
+from factored.causal.circuits.circuit import Circuit
 from factored.databases.database import Database
 from factored.databases.events import to_mask
-from factored.draw.boards import Board, draw_boards
+from factored.draw.canvas.boards import Board, draw_boards
+from factored.draw.canvas.named_variables import Listing, Subject, list_subject
+from factored.draw.canvas.sheet import PALE, RED, RULE, TINTS, WHITE, Sheet, Style, label
 from factored.draw.matrices import MAX_NAMES, draw_histories
 from factored.draw.output import check_count
-from factored.draw.sheet import PALE, RED, RULE, TINTS, WHITE, Sheet, Style, label
-from factored.draw.subjects import Listing, Subject, list_subject
 from factored.inference.answers import VACUOUS, Answer
-from factored.inference.naming import Namer
+from factored.inference.evidence.naming import Namer
 from factored.sets.arguments import checked_factored_set
 from factored.sets.factored_set import FactoredSet
 

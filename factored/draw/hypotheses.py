@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from factored.abstraction.figures import shown
+from factored.abstraction.experiments.averages import shown
 from factored.abstraction.hypothesis import Hypothesis
 from factored.abstraction.report import Outcome, Report
 from factored.base.errors import InputError, unknown_name
 from factored.base.files import PathLike
-from factored.causal.circuit import Circuit
+from factored.causal.circuits.circuit import Circuit
+from factored.draw.canvas.graph_and_matrix import Node, draw_graph
+from factored.draw.canvas.sheet import INK, MUTED, RED, TINTS, WHITE, Sheet, Style, label
 from factored.draw.output import check_count
-from factored.draw.parts import Node, draw_graph
-from factored.draw.sheet import INK, MUTED, RED, TINTS, WHITE, Sheet, Style, label
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,9 +7,9 @@ from factored.base.errors import InputError, LimitError
 from factored.base.files import PathLike
 from factored.base.statement import quoted
 from factored.base.text import counted
-from factored.draw.layers import layered
-from factored.draw.parts import Node, draw_node, node_size
-from factored.draw.sheet import BLUE, TINTS, Box, Sheet, Style, label
+from factored.draw.canvas.graph_and_matrix import Node, draw_node, node_size
+from factored.draw.canvas.layers import layered
+from factored.draw.canvas.sheet import BLUE, TINTS, Box, Sheet, Style, label
 from factored.lattice.covers import hasse_diagram
 from factored.lattice.enumeration import PartitionFamily
 from factored.lattice.ground import Ground

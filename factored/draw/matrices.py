@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from factored.base.files import PathLike
-from factored.causal.circuit import Circuit
+from factored.causal.circuits.circuit import Circuit
 from factored.databases.database import Database
+from factored.draw.canvas.graph_and_matrix import draw_matrix
+from factored.draw.canvas.named_variables import Subject, chosen_names, condition_text, list_subject
+from factored.draw.canvas.sheet import BLUE, PALE, WHITE, Sheet, Style
 from factored.draw.output import check_count
-from factored.draw.parts import draw_matrix
-from factored.draw.sheet import BLUE, PALE, WHITE, Sheet, Style
-from factored.draw.subjects import Subject, chosen_names, condition_text, list_subject
 from factored.sets.explanation import HistoryExplanation
 
 if TYPE_CHECKING:

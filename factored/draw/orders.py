@@ -8,9 +8,9 @@ from factored.base.errors import InputError
 from factored.base.files import PathLike
 from factored.base.text import counted
 from factored.base.verdict import Verdict
+from factored.draw.canvas.graph_and_matrix import Node, draw_graph, draw_matrix
+from factored.draw.canvas.sheet import AMBER, BLUE, INK, MUTED, PALE, RED, RULE, WHITE, Sheet, Style, label
 from factored.draw.output import check_count
-from factored.draw.parts import Node, draw_graph, draw_matrix
-from factored.draw.sheet import AMBER, BLUE, INK, MUTED, PALE, RED, RULE, WHITE, Sheet, Style, label
 from factored.inference.answers import VACUOUS, Conflict
 from factored.inference.result import Inference
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from factored.abstraction.hypothesis import Hypothesis
-from factored.causal.circuit import Circuit, Node, batched
+from factored.causal.circuits.circuit import Circuit, Node, batched
 
 __all__ = [
     "chaotic",

@@ -1,7 +1,7 @@
 """The Game of Life as a factored set, from Garrabrant's talk "Finite Factored Sets"."""
 
 from factored.base.errors import InputError, LimitError
-from factored.causal.circuit import Circuit, Node
+from factored.causal.circuits.circuit import Circuit, Node
 
 __all__ = ["MAX_SIZE", "game_of_life"]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from factored.abstraction.stochastic.maps import Abstraction
-from factored.causal.network import BayesianNetwork
+from factored.causal.networks.network import BayesianNetwork
 
 __all__ = ["HeavyTails", "Smoking", "asia", "heavy_tails", "smoking"]
 

@@ -10,7 +10,7 @@ from .completeness import Determination as Determination
 from .completeness import determines as determines
 from .completeness import is_complete as is_complete
 from .engine import Effort as Effort
-from .explanation import Explanation as Explanation
+from .evidence.explanation import Explanation as Explanation
 from .listing import models as models
 from .listing import smallest_model as smallest_model
 from .parallel import ask_each as ask_each

@@ -12,13 +12,13 @@ from factored.checker.certificate import Certificate
 from factored.databases.claim import Claim
 from factored.databases.database import Database
 from factored.databases.model import GridModel, Model
-from factored.inference.certify import certify
-from factored.inference.countermodel import describe_countermodel
-from factored.inference.docket import Docket
 from factored.inference.engine import Budget, Effort
-from factored.inference.explanation import Explanation, explain_proof
-from factored.inference.guesses import shrunk
+from factored.inference.evidence.certify import certify
+from factored.inference.evidence.countermodel import describe_countermodel
+from factored.inference.evidence.explanation import Explanation, explain_proof
+from factored.inference.knowledge import Knowledge
 from factored.inference.minimal import Needed, needed_rules
+from factored.inference.search.listed.without_solver import shrunk
 
 __all__ = ["NO_MODEL", "VACUOUS", "Answer", "Conflict", "InconsistentError"]
 
@@ -42,15 +42,19 @@ class Answer(Displayable):
         How far the work went.
     """
 
-    def __init__(self, database: Database, claim: Claim, docket: Docket, effort: Effort) -> None:
+    def __init__(self, database: Database, claim: Claim, knowledge: Knowledge, effort: Effort) -> None:
         self.database, self.claim, self.effort = database, claim, effort
         self.question = claim.text
-        self.consistent = docket.consistent
-        self._proof = docket.proved.get(claim)
+        self.consistent = knowledge.consistent
+        self._proof = knowledge.proved.get(claim)
         self._fewest: Needed | None = None
-        self._model = docket.models[docket.refuted.get(claim, 0)] if docket.models else None
+        self._model = knowledge.models[knowledge.refuted.get(claim, 0)] if knowledge.models else None
         self.verdict = (
-            Verdict.PROVED if self._proof else Verdict.REFUTED if claim in docket.refuted else Verdict.UNKNOWN
+            Verdict.PROVED
+            if self._proof
+            else Verdict.REFUTED
+            if claim in knowledge.refuted
+            else Verdict.UNKNOWN
         )
 
     @cached_property

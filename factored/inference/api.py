@@ -12,9 +12,9 @@ from factored.databases.claim import Claim
 from factored.databases.database import Database
 from factored.databases.model import GridModel
 from factored.inference.answers import Answer, Conflict, InconsistentError
-from factored.inference.docket import Docket
 from factored.inference.engine import Budget, Effort, settle
-from factored.inference.explanation import Explanation
+from factored.inference.evidence.explanation import Explanation
+from factored.inference.knowledge import Knowledge
 from factored.inference.minimal import needed_rules
 from factored.inference.result import Inference, Pair
 
@@ -42,16 +42,16 @@ def decide(
     progress: Progress,
     models: Iterable[GridModel] = (),
     at_most: float = math.inf,
-) -> tuple[Docket, Effort, Conflict | None]:
+) -> tuple[Knowledge, Effort, Conflict | None]:
     """Settle claims, starting from known models. If the rules have none, find few that conflict."""
-    docket = Docket(database.language, database.rules, claims)
+    knowledge = Knowledge(database.language, database.rules, claims)
     for model in models:
-        docket.record_model(model)
-    effort = settle(docket, budget, progress, at_most=at_most)
-    if docket.contradiction is None:
-        return docket, effort, None
-    needed = needed_rules(database.language, docket.contradiction, None, budget, progress, database.rules)
-    return docket, effort, Conflict.of(database, needed)
+        knowledge.record_model(model)
+    effort = settle(knowledge, budget, progress, at_most=at_most)
+    if knowledge.contradiction is None:
+        return knowledge, effort, None
+    needed = needed_rules(database.language, knowledge.contradiction, None, budget, progress, database.rules)
+    return knowledge, effort, Conflict.of(database, needed)
 
 
 def checked_database(database: Database) -> Database:
@@ -189,10 +189,10 @@ def ask_many(
     budget = Budget(time_limit, conflicts, max_points)
     read = checked_database(database).language.question
     claims = list(map(read, several(questions, "questions")))
-    docket, effort, conflict = decide(database, claims, budget, progress)
+    knowledge, effort, conflict = decide(database, claims, budget, progress)
     if conflict is not None:
         raise InconsistentError(conflict)
-    return [Answer(database, claim, docket, effort) for claim in claims]
+    return [Answer(database, claim, knowledge, effort) for claim in claims]
 
 
 def explain(

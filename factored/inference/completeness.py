@@ -17,7 +17,7 @@ from factored.databases.language import Language
 from factored.inference.answers import Answer, InconsistentError
 from factored.inference.api import checked_database, decide
 from factored.inference.engine import Budget
-from factored.inference.naming import Namer
+from factored.inference.evidence.naming import Namer
 from factored.lattice import partitions
 from factored.lattice.labels import canonical
 from factored.lattice.partition import Partition
@@ -147,22 +147,22 @@ def determines(
     <Verdict.REFUTED: 'refuted'>
     """
     budget, language = Budget(time_limit, conflicts), checked_database(database).language
-    docket, _, conflict = decide(database, [], budget, progress)
+    knowledge, _, conflict = decide(database, [], budget, progress)
     if conflict is not None:
         raise InconsistentError(conflict)
-    if not docket.models:
+    if not knowledge.models:
         return Determination(Verdict.UNKNOWN, (), None)
     claims, statements = [], _statements(database.names)
     for statement in islice(statements, MAX_STATEMENTS):
         if budget.ran_out:
             return Determination(Verdict.UNKNOWN, (), True)
         claim = language.claim(statement, Relation.ORTHOGONAL)
-        holds = docket.models[0].satisfies(claim)
+        holds = knowledge.models[0].satisfies(claim)
         claims.append(claim if holds else language.claim(statement, Relation.NOT_ORTHOGONAL))
-    docket, effort, _ = decide(database, claims, budget, progress, docket.models)
-    is_settled = not docket.open and next(statements, None) is None
-    verdict = Verdict.REFUTED if docket.refuted else Verdict.PROVED if is_settled else Verdict.UNKNOWN
-    return Determination(verdict, tuple(Answer(database, claim, docket, effort) for claim in claims), True)
+    knowledge, effort, _ = decide(database, claims, budget, progress, knowledge.models)
+    is_settled = not knowledge.open and next(statements, None) is None
+    verdict = Verdict.REFUTED if knowledge.refuted else Verdict.PROVED if is_settled else Verdict.UNKNOWN
+    return Determination(verdict, tuple(Answer(database, claim, knowledge, effort) for claim in claims), True)
 
 
 def _statements(names: Sequence[str]) -> Iterator[Statement]:

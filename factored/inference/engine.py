@@ -9,10 +9,10 @@ from factored.base.deadline import Deadline, OutOfTimeError
 from factored.base.errors import InputError, LimitError
 from factored.base.progress import Progress, silent
 from factored.base.text import counted
-from factored.inference.docket import Docket, Work
-from factored.inference.prover import Prover
-from factored.inference.search import Search
-from factored.inference.shapes import Shape
+from factored.inference.knowledge import Knowledge, Work
+from factored.inference.prover.proposals import Prover
+from factored.inference.search.listed.by_shape import Search
+from factored.inference.search.listed.shapes import Shape
 from factored.sat.shield import shielded
 
 __all__ = ["DEFAULT_TIME_LIMIT", "MAX_POINTS", "Budget", "Effort", "settle"]
@@ -116,20 +116,20 @@ def _listing(shapes: tuple[Shape, ...]) -> str:
 
 
 def settle(
-    docket: Docket, budget: Budget, progress: Progress = silent, *, at_most: float = math.inf
+    knowledge: Knowledge, budget: Budget, progress: Progress = silent, *, at_most: float = math.inf
 ) -> Effort:
-    """Decide as much of a docket as the budget allows, spending `at_most` conflicts of it.
+    """Decide as much of a knowledge as the budget allows, spending `at_most` conflicts of it.
 
     The turns depend on the work counted, never on the clock, so a time limit only cuts one fixed run short.
     """
-    search, prover = Search(docket, budget.deadline, budget.max_points), Prover(docket, budget.deadline)
-    start, total = budget.spent, len(docket.open)
+    search, prover = Search(knowledge, budget.deadline, budget.max_points), Prover(knowledge, budget.deadline)
+    start, total = budget.spent, len(knowledge.open)
 
     def take_turns() -> None:
         spent: dict[Work, int] = {search.run(): 0, prover.run(): _HEAD_START}
         reported = -math.inf
         with suppress(OutOfTimeError):
-            while spent and not docket.settled and budget.spent - start < at_most:
+            while spent and not knowledge.settled and budget.spent - start < at_most:
                 budget.spend(0)
                 job = min(spent, key=spent.__getitem__)
                 if (cost := next(job, None)) is None:
@@ -139,13 +139,13 @@ def settle(
                 budget.spent += cost
                 if budget.spent > reported + 500:
                     reported = budget.spent
-                    task = "deciding" if docket.models else "looking for a first model"
-                    progress(task, total - len(docket.open), total)
+                    task = "deciding" if knowledge.models else "looking for a first model"
+                    progress(task, total - len(knowledge.open), total)
 
     shielded(take_turns, budget.deadline)
     own_limit = "conflict budget" if budget.spent - start >= at_most else "limit on model size"
     return Effort(
-        stopped_by=None if docket.settled else budget.ran_out or own_limit,
+        stopped_by=None if knowledge.settled else budget.ran_out or own_limit,
         conflicts=budget.spent - start,
         exhausted=tuple(search.exhausted),
         unfinished=tuple(shape for shape in search.tried if not search.is_exhausted(shape)),

@@ -14,8 +14,8 @@ from factored.databases.model import GridModel, Model
 from factored.inference.answers import InconsistentError
 from factored.inference.api import checked_database, decide
 from factored.inference.engine import MAX_POINTS, Budget
-from factored.inference.finder import Finder, checking_order
-from factored.inference.shapes import Shape, contains, shapes_of
+from factored.inference.search.listed.finder import Finder, checking_order
+from factored.inference.search.listed.shapes import Shape, contains, shapes_of
 from factored.lattice.ground import Indices
 from factored.sat.shield import shielded
 
@@ -48,12 +48,12 @@ def smallest_model(
     (2, 2, 2)
     """
     budget = Budget(time_limit, conflicts)
-    docket, effort, conflict = decide(checked_database(database), [], budget, progress)
+    knowledge, effort, conflict = decide(checked_database(database), [], budget, progress)
     if conflict is not None:
         raise InconsistentError(conflict)
-    if not docket.models:
+    if not knowledge.models:
         raise UndecidedError(f"no model was found. {effort}")
-    known, rules = docket.models[0], checking_order(database.rules)
+    known, rules = knowledge.models[0], checking_order(database.rules)
     for points in range(1, len(known.numbers)):
         progress("ruling out smaller models", points, len(known.numbers))
         for shape in shapes_of(points):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from factored.base.progress import Progress, silent
 from factored.databases.claim import Claim, Relation
 from factored.databases.language import Language
-from factored.inference.docket import Docket, Proof
 from factored.inference.engine import Budget, settle
+from factored.inference.knowledge import Knowledge, Proof
 
 __all__ = ["MAX_RULES_TO_CHOOSE_AMONG", "Needed", "needed_rules"]
 
@@ -39,11 +39,11 @@ def needed_rules(
     result does not hang on which proof was found first.
     """
 
-    def attempt(rules: list[Claim], conflicts: int) -> Docket:
-        docket = Docket(language, rules, [claim] if claim else [], needs_model=claim is None)
+    def attempt(rules: list[Claim], conflicts: int) -> Knowledge:
+        knowledge = Knowledge(language, rules, [claim] if claim else [], needs_model=claim is None)
         if not budget.ran_out:
-            settle(docket, budget, at_most=conflicts)
-        return docket
+            settle(knowledge, budget, at_most=conflicts)
+        return knowledge
 
     candidates = {*proof.rules, *(among if len(among) <= MAX_RULES_TO_CHOOSE_AMONG else ())}
     order = sorted(candidates, key=lambda r: (-len(r.events), r.relation is Relation.ORTHOGONAL, r.text))
@@ -54,14 +54,14 @@ def needed_rules(
         if rule not in proof.rules:
             continue
         wide, narrow = [*kept, *order[position + 1 :]], [other for other in proof.rules if other != rule]
-        docket = attempt(wide, _CONFLICTS_TO_REPLACE_A_RULE) if len(wide) > len(narrow) else None
-        if docket is None or not docket.settled:
-            docket = attempt(narrow, _CONFLICTS_PER_RULE)
-        if shorter := docket.contradiction or next(iter(docket.proved.values()), None):
+        knowledge = attempt(wide, _CONFLICTS_TO_REPLACE_A_RULE) if len(wide) > len(narrow) else None
+        if knowledge is None or not knowledge.settled:
+            knowledge = attempt(narrow, _CONFLICTS_PER_RULE)
+        if shorter := knowledge.contradiction or next(iter(knowledge.proved.values()), None):
             proof = shorter
         else:
             kept.append(rule)
-            if not docket.settled:
+            if not knowledge.settled:
                 doubtful.add(rule)
     in_order = dict.fromkeys(rule for rule in (*among, *proof.rules) if rule in proof.rules)
     return Needed(Proof(proof.theory, tuple(in_order)), doubtful.isdisjoint(proof.rules))

@@ -92,11 +92,13 @@ def repairs(
             continue
         suspects = next((conflict for conflict in conflicting if dropped.isdisjoint(conflict)), None)
         if suspects is None:
-            docket, _, conflict = decide(without(dropped), [], budget, silent, at_most=_CONFLICTS_PER_SUBSET)
+            knowledge, _, conflict = decide(
+                without(dropped), [], budget, silent, at_most=_CONFLICTS_PER_SUBSET
+            )
             if conflict is None:
-                if docket.models:
-                    found[dropped] = docket.models
-                is_complete &= bool(docket.models)
+                if knowledge.models:
+                    found[dropped] = knowledge.models
+                is_complete &= bool(knowledge.models)
                 continue
             suspects = [rule for rule in conflict if rule.relation is Relation.ORTHOGONAL]
             conflicting.append(suspects)

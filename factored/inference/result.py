@@ -17,10 +17,10 @@ from factored.databases.claim import Claim, Relation
 from factored.databases.database import Database
 from factored.databases.model import Model
 from factored.inference.answers import NO_MODEL, VACUOUS, Answer, Conflict, InconsistentError
-from factored.inference.certify import certify
-from factored.inference.docket import Docket
 from factored.inference.engine import Effort
-from factored.inference.explanation import Explanation
+from factored.inference.evidence.certify import certify
+from factored.inference.evidence.explanation import Explanation
+from factored.inference.knowledge import Knowledge
 
 __all__ = ["FORMAT", "Inference", "Pair", "direct_pairs", "heading"]
 
@@ -76,15 +76,15 @@ class Inference(Displayable):
         self,
         database: Database,
         claims: Mapping[Pair, Claim],
-        docket: Docket,
+        knowledge: Knowledge,
         effort: Effort,
         conflict: Conflict | None,
     ) -> None:
         self.database, self.effort, self.conflict = database, effort, conflict
-        self.consistent = docket.consistent
-        self._docket = docket
+        self.consistent = knowledge.consistent
+        self._knowledge = knowledge
         self.answers: dict[Pair, Answer] = {
-            pair: Answer(database, claim, docket, effort)
+            pair: Answer(database, claim, knowledge, effort)
             for pair, claim in claims.items()
             if conflict is None
         }
@@ -92,7 +92,7 @@ class Inference(Displayable):
     @cached_property
     def models(self) -> tuple[Model, ...]:
         """The models of the rules that were found."""
-        return tuple(model.to_model() for model in self._docket.models)
+        return tuple(model.to_model() for model in self._knowledge.models)
 
     def before(self, earlier: str, later: str) -> Answer:
         """Return the answer for one pair.
@@ -109,10 +109,10 @@ class Inference(Displayable):
             return self.answers[earlier, later]
         if earlier != later:
             raise InputError(f"the pair ({earlier!r}, {later!r}) was not among those asked")
-        docket = Docket(self.database.language, self.database.rules, [claim])
-        for model in self._docket.models[:1]:
-            docket.record_model(model)
-        return Answer(self.database, claim, docket, self.effort)
+        knowledge = Knowledge(self.database.language, self.database.rules, [claim])
+        for model in self._knowledge.models[:1]:
+            knowledge.record_model(model)
+        return Answer(self.database, claim, knowledge, self.effort)
 
     def explain(self, earlier: str, later: str, *, time_limit: float | None = None) -> Explanation:
         """Return the reason for one pair's verdict, or for the database's having no model."""
@@ -134,12 +134,12 @@ class Inference(Displayable):
     @cached_property
     def certificate(self) -> Certificate | None:
         """All proofs and models in one certificate; None if nothing was decided. Written on first use."""
-        docket = self._docket
+        knowledge = self._knowledge
         if self.conflict is not None:
             return self.conflict.certificate
-        if not (docket.proved or docket.models):
+        if not (knowledge.proved or knowledge.models):
             return None
-        return certify(self.database, docket.proved, docket.models, docket.refuted)
+        return certify(self.database, knowledge.proved, knowledge.models, knowledge.refuted)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as plain data, as ``factored infer --json`` prints it."""
@@ -147,14 +147,14 @@ class Inference(Displayable):
         for (earlier, later), answer in self.answers.items():
             entry: dict[str, Any] = {"earlier": earlier, "later": later, "verdict": answer.verdict.value}
             if answer.verdict is Verdict.REFUTED:
-                entry["model"] = self._docket.refuted[answer.claim]
+                entry["model"] = self._knowledge.refuted[answer.claim]
             elif answer.verdict is Verdict.PROVED and not self.consistent:
                 entry["possibly_vacuous"] = True
             pairs.append(entry)
         return heading(self.database) | {
             "consistent": self.consistent,
             **({} if self.conflict is None else self.conflict.to_dict()),
-            "models": [model.to_dict() for model in self._docket.models],
+            "models": [model.to_dict() for model in self._knowledge.models],
             "pairs": pairs,
             "effort": self.effort.to_dict(),
         }

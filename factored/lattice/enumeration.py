@@ -7,12 +7,12 @@ import numpy as np
 
 from factored.base.errors import InputError, LimitError
 from factored.lattice.count import Count, roughly, whole_number
+from factored.lattice.dictionary_order import Batch, Language
 from factored.lattice.family import Family
 from factored.lattice.ground import Ground, Indices
 from factored.lattice.growth import EqualBlocks, Growth
 from factored.lattice.labels import block_count, canonical, canonical_rows, is_function_of
 from factored.lattice.partition import Partition, checked_partition, partitions_of_rows
-from factored.lattice.words import Batch, Language
 
 __all__ = ["MAX_LISTED", "PartitionFamily", "count_partitions", "partition_batches", "partitions"]
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from factored.base.errors import InputError, LimitError
 from factored.lattice.count import Count, roughly, whole_number
+from factored.lattice.dictionary_order import Batch, Language, rank_of, word_at, word_batches
 from factored.lattice.ground import Ground
-from factored.lattice.words import Batch, Language, rank_of, word_at, word_batches
 
 __all__ = ["MAX_HELD", "Family"]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 
 from factored.base.errors import LimitError
-from factored.lattice.words import Language
+from factored.lattice.dictionary_order import Language
 
 __all__ = ["MAX_COUNTED", "EqualBlocks", "Growth"]
 

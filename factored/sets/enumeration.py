@@ -11,11 +11,11 @@ import numpy as np
 
 from factored.base.errors import InputError, LimitError
 from factored.lattice.count import Count, roughly, whole_number
+from factored.lattice.dictionary_order import Batch
 from factored.lattice.family import Family
 from factored.lattice.ground import Ground, listed_elements
 from factored.lattice.labels import canonical, canonical_rows
 from factored.lattice.partition import Partition, checked_partition
-from factored.lattice.words import Batch
 from factored.sets.arguments import checked_factored_set
 from factored.sets.factored_set import FactoredSet
 from factored.sets.placement import Placement, Shape, shapes_of

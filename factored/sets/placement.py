@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from factored.lattice.words import Language
+from factored.lattice.dictionary_order import Language
 
 __all__ = ["Placement", "Shape", "shapes_of"]
 

@@ -6,8 +6,8 @@ from collections import Counter
 from fractions import Fraction
 
 from factored.abstraction import Hypothesis
-from factored.causal.circuit import Circuit
-from tests.circuits.naive import random_circuit, run, table_node
+from factored.causal.circuits.circuit import Circuit
+from tests.causal.circuits.naive import random_circuit, run, table_node
 from tests.naive import subsets
 
 

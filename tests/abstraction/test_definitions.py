@@ -20,7 +20,7 @@ from factored.abstraction import (
 )
 from factored.abstraction.tau import packed
 from tests.abstraction import naive
-from tests.circuits.naive import random_circuit
+from tests.causal.circuits.naive import random_circuit
 
 
 def assert_has_evidence(report):

@@ -6,7 +6,7 @@ import pytest
 
 from factored.abstraction import Hypothesis, Tau, check, interchange, local_consistency, scrub
 from factored.base.errors import InputError, LimitError
-from factored.causal.circuit import Circuit
+from factored.causal.circuits.circuit import Circuit
 from factored.lattice.partition import Partition
 
 LOW = Circuit({"x": 2, "y": 2}, {"p": lambda x: x, "q": lambda y: y, "out": lambda p, q: p & q})

@@ -19,12 +19,11 @@ from factored.abstraction import (
     interchange,
     learn_tau,
     local_consistency,
-    rows,
     scrub,
-    workspace,
 )
+from factored.abstraction.experiments import rows, shared_values
 from factored.base.errors import LimitError, UndecidedError
-from factored.causal.circuit import Circuit, Node, batched
+from factored.causal.circuits.circuit import Circuit, Node, batched
 from factored.gallery import hypotheses as gallery
 from tests.abstraction import naive
 
@@ -70,7 +69,7 @@ def test_a_failure_too_rare_for_floats_is_still_found():
 
 
 def test_too_many_cases_are_sampled_and_a_pass_is_then_not_a_proof(monkeypatch):
-    monkeypatch.setattr(workspace, "EXACT_ROWS", 8)
+    monkeypatch.setattr(shared_values, "EXACT_ROWS", 8)
     for report in compare(gallery.hierarchical_equality(3)).values():
         assert report.passed
         assert (report.outcome is Outcome.UNREFUTED) == (report.basis is Basis.SAMPLED)

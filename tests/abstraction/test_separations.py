@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from factored.abstraction import Hypothesis, Outcome, compare, interchange, scrub
-from factored.causal.circuit import Circuit
+from factored.causal.circuits.circuit import Circuit
 from factored.gallery.hypotheses import majority_vote
-from tests.circuits.naive import table_node
+from tests.causal.circuits.naive import table_node
 
 CASES = json.loads(Path(__file__).with_name("method_separations.json").read_text(encoding="utf-8"))
 METHODS = {

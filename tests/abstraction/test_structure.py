@@ -16,14 +16,14 @@ from factored.abstraction import (
     treeify,
 )
 from factored.base.errors import InputError, LimitError
-from factored.causal.circuit import Circuit, Node
+from factored.causal.circuits.circuit import Circuit, Node
 from factored.gallery import hypotheses as gallery
 from factored.gallery.life import game_of_life
 from factored.lattice import partitions
 from factored.lattice.partition import Partition
 from factored.sets.factored_set import FactoredSet
 from tests import naive as definitions
-from tests.circuits.naive import random_circuit, run, traces
+from tests.causal.circuits.naive import random_circuit, run, traces
 
 
 @pytest.mark.parametrize("seed", range(10))

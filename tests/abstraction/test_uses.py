@@ -20,7 +20,7 @@ from factored.abstraction import (
     split_node,
 )
 from factored.base.errors import InputError, LimitError
-from factored.causal.circuit import Circuit, batched
+from factored.causal.circuits.circuit import Circuit, batched
 from factored.gallery import hypotheses as gallery
 from tests.abstraction import naive
 

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 import factored as ff
 from factored.axioms import closure
-from factored.axioms.scopes import AllPartitions
-from factored.axioms.separation import connections
-from factored.axioms.spaces import DistributionSpace, FactoredSpace
+from factored.axioms.checking.instances import AllPartitions
+from factored.axioms.checking.partition_relations import DistributionSpace, FactoredSpace
+from factored.axioms.checking.separation import connections
 from factored.base.deadline import Deadline
-from factored.sets.distribution import ProductDistribution
+from factored.sets.probability.distribution import ProductDistribution
 from tests import naive as paper
 from tests.axioms import naive
 

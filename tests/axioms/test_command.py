@@ -36,7 +36,7 @@ def test_check(arguments, expected):
 
 
 def test_arrows_point_as_typed():
-    from factored.cli.subjects import graph
+    from factored.cli.typed_relations import graph
 
     built = graph("A->B<-`C, D->`, E")
     assert (set(built.edges), len(built)) == ({("A", "B"), ("C, D->", "B")}, 4)

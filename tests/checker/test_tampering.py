@@ -10,8 +10,8 @@ import pytest
 
 import factored as ff
 from factored.checker.laws import LAWS
-from tests.laws.instances import random_models
-from tests.laws.naive import Truth, all_models
+from tests.inference.prover.instances import random_models
+from tests.inference.prover.naive import Truth, all_models
 
 PROOFS = Path(__file__).parents[2] / "proofs"
 BITS = {"X": [0, 1], "Y": [0, 1]}

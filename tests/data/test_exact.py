@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import factored as ff
 from factored.data import Decision, discover_exact
-from factored.data.rectangles import Squares
+from factored.data.testing.rectangles import Squares
 from factored.gallery.samples import three_bits
 from tests.data import naive
 

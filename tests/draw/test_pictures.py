@@ -17,8 +17,8 @@ from factored import InputError, LimitError, draw
 from factored.abstraction import Hypothesis, local_consistency
 from factored.causal import Node
 from factored.cli.main import main
-from factored.draw.layers import layered
-from factored.draw.sheet import RED, Box, label
+from factored.draw.canvas.layers import layered
+from factored.draw.canvas.sheet import RED, Box, label
 from factored.gallery.hypotheses import faithful, hallucinated, ladder
 from factored.gallery.life import game_of_life
 

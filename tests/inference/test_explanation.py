@@ -5,12 +5,12 @@ import pytest
 import factored as ff
 from factored.base.deadline import Deadline
 from factored.gallery.inference import database
-from factored.inference import explanation
-from factored.inference.docket import Proof
-from factored.inference.laws import Laws
-from factored.inference.naming import Namer
-from factored.inference.theory import Theory
-from factored.inference.wording import Wording
+from factored.inference.evidence import explanation
+from factored.inference.evidence.naming import Namer
+from factored.inference.evidence.wording import Wording
+from factored.inference.knowledge import Proof
+from factored.inference.prover.laws import Laws
+from factored.inference.prover.theory import Theory
 from tests.inference.naive import BITS, XOR, known, random_database
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from factored.base.errors import InputError, located, unknown_name
 from factored.causal.graphs import Nodes
-from factored.causal.marginal import outcomes
-from factored.causal.network import BayesianNetwork
-from factored.causal.tables import Domain, check_size, position_of
+from factored.causal.networks.marginal import outcomes
+from factored.causal.networks.network import BayesianNetwork
+from factored.causal.networks.tables import Domain, check_size, position_of
 from factored.lattice.ground import Indices
 from factored.lattice.partition import Partition
 from factored.sets.construction import argument_axes

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError, unknown_name
-from factored.causal.tables import Domain
+from factored.causal.networks.tables import Domain
 from factored.lattice.ground import Indices
 
 __all__ = ["Distance", "DistanceLike", "Floats", "Rows", "Space", "distance_named"]

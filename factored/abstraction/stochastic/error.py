@@ -16,9 +16,9 @@ from factored.base.errors import InputError
 from factored.base.html import Cells, Displayable, Parts
 from factored.base.progress import Progress, silent
 from factored.base.text import counted
-from factored.causal.marginal import Marginal, joint_value, shown
-from factored.causal.network import Assignment
-from factored.causal.tables import Table
+from factored.causal.networks.marginal import Marginal, joint_value, shown
+from factored.causal.networks.network import Assignment
+from factored.causal.networks.tables import Table
 from factored.lattice.ground import Indices
 
 __all__ = ["WorstCase", "abstraction_error", "worst_case"]

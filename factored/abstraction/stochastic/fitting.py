@@ -25,10 +25,10 @@ from factored.abstraction.stochastic.problem import Options
 from factored.abstraction.stochastic.scope import Diagram, members
 from factored.base.deadline import OutOfTimeError
 from factored.base.errors import InputError, LimitError, located
-from factored.causal.circuit_nodes import reachable
+from factored.causal.circuits.nodes import reachable
 from factored.causal.graphs import Nodes, check_acyclic
-from factored.causal.network import BayesianNetwork
-from factored.causal.tables import Table, domain_of
+from factored.causal.networks.network import BayesianNetwork
+from factored.causal.networks.tables import Table, domain_of
 
 __all__ = ["fit_high_model"]
 

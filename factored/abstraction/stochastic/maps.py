@@ -19,9 +19,9 @@ from factored.abstraction.stochastic.clusters import (
 from factored.base.errors import InputError, located
 from factored.base.html import Displayable, Parts
 from factored.base.text import counted
-from factored.causal.marginal import outcomes, shown
-from factored.causal.network import BayesianNetwork
-from factored.causal.tables import check_size
+from factored.causal.networks.marginal import outcomes, shown
+from factored.causal.networks.network import BayesianNetwork
+from factored.causal.networks.tables import check_size
 from factored.lattice.ground import Indices
 from factored.lattice.partition import Partition
 

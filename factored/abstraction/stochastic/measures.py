@@ -26,8 +26,8 @@ from factored.abstraction.stochastic.maps import product_map
 from factored.abstraction.stochastic.scope import Diagram, members
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError, unknown_name
-from factored.causal.network import BayesianNetwork
-from factored.causal.tables import Table, integer_type
+from factored.causal.networks.network import BayesianNetwork
+from factored.causal.networks.tables import Table, integer_type
 from factored.lattice.ground import Indices, Mask
 
 __all__ = ["TOLERANCE", "Measure", "Method", "Paths", "Square"]

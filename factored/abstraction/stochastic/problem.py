@@ -9,7 +9,7 @@ from factored.abstraction.stochastic.measures import TOLERANCE, Method, Square
 from factored.abstraction.stochastic.scope import Diagram, Pairs, diagrams_in_scope
 from factored.base.errors import InputError, unknown_name
 from factored.base.progress import Progress, silent
-from factored.causal.network import Assignment, BayesianNetwork
+from factored.causal.networks.network import Assignment, BayesianNetwork
 
 __all__ = ["Options", "Problem"]
 

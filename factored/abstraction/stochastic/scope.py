@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 from factored.abstraction.stochastic.clusters import Cluster
 from factored.base.errors import InputError, LimitError, located
 from factored.causal.graphs import Nodes
-from factored.causal.network import Assignment, BayesianNetwork
-from factored.causal.tables import position_of
+from factored.causal.networks.network import Assignment, BayesianNetwork
+from factored.causal.networks.tables import position_of
 
 __all__ = ["Diagram", "Pairs", "cells_in", "diagrams_in_scope", "members"]
 

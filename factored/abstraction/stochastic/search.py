@@ -28,8 +28,8 @@ from factored.base.errors import InputError, LimitError, located
 from factored.base.html import Displayable, Parts
 from factored.base.progress import silent
 from factored.base.text import counted
-from factored.causal.network import BayesianNetwork
-from factored.causal.tables import MAX_CELLS
+from factored.causal.networks.network import BayesianNetwork
+from factored.causal.networks.tables import MAX_CELLS
 from factored.lattice.ground import Indices
 
 __all__ = ["BestAlpha", "best_alpha"]

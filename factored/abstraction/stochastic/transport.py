@@ -10,7 +10,7 @@ import numpy as np
 from factored.abstraction.stochastic.distances import Distance, Floats, Rows, Space
 from factored.base.deadline import Deadline
 from factored.base.errors import FactoredError, InputError, LimitError, located, unknown_name
-from factored.causal.tables import check_size
+from factored.causal.networks.tables import check_size
 from factored.lattice.ground import Indices
 
 __all__ = ["Wasserstein"]

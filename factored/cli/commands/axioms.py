@@ -89,8 +89,8 @@ def check(
       factored axioms check --factors 2,3
       factored axioms check --probabilities 1/4,1/4,1/4,1/4
     """
-    from factored.axioms.checking import check_axioms
-    from factored.cli import subjects
+    from factored.axioms.checking.check import check_axioms
+    from factored.cli import typed_relations as subjects
 
     on_points = factors is not None or probabilities is not None
     if [bool(statements or file), dag is not None, on_points].count(True) != 1:

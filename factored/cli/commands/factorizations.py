@@ -17,7 +17,7 @@ from factored.base.progress import silent
 from factored.cli.terminal import progress_bar
 
 if TYPE_CHECKING:
-    from factored.lattice.words import Batch
+    from factored.lattice.dictionary_order import Batch
     from factored.sets.enumeration import FactorizationFamily
 
 MAX_FILE_BYTES = 10**12

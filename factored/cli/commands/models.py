@@ -19,7 +19,7 @@ from factored.cli.terminal import progress_bar
 def command(file: str, shape: str | None, as_json: bool, **budget: Any) -> None:
     """Show a smallest model of a database, or all of one shape."""
     from factored.base.html import as_text
-    from factored.inference.countermodel import describe_model
+    from factored.inference.evidence.countermodel import describe_model
     from factored.inference.listing import models, smallest_model
 
     if shape is not None and not re.fullmatch(r"\d{1,6}([x,]\d{1,6})*", shape):

@@ -1,0 +1,1 @@
+"""Running a method's experiment, in full or on a sample."""

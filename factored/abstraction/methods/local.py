@@ -1,0 +1,183 @@
+"""Checking one step at a time: local consistency, and causal abstraction, which reduces to it."""
+
+import itertools
+from collections.abc import Container, Hashable, Mapping
+from dataclasses import replace
+from typing import Any, Literal, TypeAlias, Unpack
+
+from factored.abstraction.experiments.assessment import Judgement, concluded, judged, natural_tau
+from factored.abstraction.experiments.shared_values import Workspace
+from factored.abstraction.hypothesis import Hypothesis
+from factored.abstraction.methods.completion import completed
+from factored.abstraction.methods.interventions import check
+from factored.abstraction.methods.options import Options, Settings, choice
+from factored.abstraction.methods.steps import Step
+from factored.abstraction.report import Basis, Outcome, Report
+from factored.abstraction.tau import Tau, ValueMap, packed
+from factored.base.errors import LimitError, UndecidedError
+from factored.causal.circuits.nodes import reachable
+
+__all__ = ["causal_abstraction", "learn_tau", "local_consistency"]
+
+Draws: TypeAlias = Literal["joint", "independent", "scrubbing", "full"]
+
+
+def causal_abstraction(
+    hypothesis: Hypothesis,
+    *,
+    over: Literal["domains", "realised"] = "domains",
+    patch: Literal["all", "aligned"] = "all",
+    **options: Unpack[Options],
+) -> Report:
+    """Constructive causal abstraction: some tau makes the circuits commute under every hard intervention.
+
+    The report holds that tau, or the cases that rule it out. Over whole domains it is enough to check each
+    node on all values of its parents, so the cost is the sum of the nodes' tables.
+
+    Parameters
+    ----------
+    over
+        Take inputs and interventions from whole domains, or only from what the hypothesis's inputs give.
+    patch
+        Intervene on all low nodes, the high circuit ignoring those that are not aligned, or only on the
+        aligned ones.
+    **options
+        See `Options`.
+
+    Examples
+    --------
+    >>> from factored.gallery.hypotheses import faithful, hallucinated
+    >>> print(causal_abstraction(faithful()).tau["a"])
+    {0, 2} -> 0, {1, 3} -> 1
+    >>> causal_abstraction(hallucinated()).reason
+    "no tau exists for 'a'"
+    """
+    choice("choice of values:", over, ("domains", "realised"))
+    choice("set of nodes to patch:", patch, ("all", "aligned"))
+    if over == "domains":
+        return replace(
+            local_consistency(hypothesis, draws="full", patch=patch, **options), method="causal abstraction"
+        )
+    method = "causal abstraction, on realised values"
+    if obstacle := hypothesis.why_not_total():
+        return Report(method, Outcome.NOT_APPLICABLE, obstacle)
+    return replace(check(hypothesis, nodes="all", patch=patch, **options), method=method)
+
+
+def local_consistency(
+    hypothesis: Hypothesis,
+    *,
+    draws: Draws = "joint",
+    patch: Literal["all", "aligned"] = "all",
+    **options: Unpack[Options],
+) -> Report:
+    """Locally consistent abstraction: at each node, a low step and then tau equals tau and then a high step.
+
+    Where tau is not given it is learned, parents first: the table that is right most often or, for real
+    values, a linear probe. Each node has its own error, and the report's `error` is their sum.
+
+    Parameters
+    ----------
+    draws
+        Where the parents' values come from: all from one input ("joint"), each from its own
+        ("independent"), each important one from its own and the rest from one more ("scrubbing"), or from
+        their whole domains ("full").
+    patch
+        With "aligned", a step runs from the nearest aligned nodes and inputs, through the nodes between.
+    **options
+        See `Options`.
+
+    Examples
+    --------
+    >>> from factored.gallery.hypotheses import duplicates
+    >>> print(*(local_consistency(duplicates(), draws=draws).error for draws in ("joint", "independent")))
+    0 1/2
+    """
+    choice("way of drawing:", draws, ("joint", "independent", "scrubbing", "full"))
+    choice("set of nodes to patch:", patch, ("all", "aligned"))
+    space, method = Workspace(hypothesis, Settings.of(options)), f"local consistency, {draws} draws"
+    if obstacle := hypothesis.why_not_total() or (_why_not_listed(hypothesis) if draws == "full" else None):
+        return Report(method, Outcome.NOT_APPLICABLE, obstacle)
+    steps = {
+        name: Step(space, name, draws, through_unaligned=patch == "aligned") for name in hypothesis.high.nodes
+    }
+    judgements = _judged_in_turn(space, steps, {})
+    vacuity = None if any(step.varies for step in steps.values()) else "each node was tried on only one case"
+    report = concluded(space, method, judgements, vacuity)
+    is_incomplete = any(step.left_out for step in steps.values())
+    if not (is_incomplete and report.passed and report.basis is not Basis.SAMPLED):
+        return report
+    # Some low values arise only by intervention, so no case has fixed their tau.
+    is_possible, spare = completed(space, steps, report.tau)
+    report = concluded(space, method, _judged_in_turn(space, steps, spare), vacuity)
+    if is_possible or report.passed:
+        return report
+    reason = "by SAT, no tau fits the low values that only interventions give; the cases show one choice"
+    return replace(report, reason=reason)
+
+
+def learn_tau(hypothesis: Hypothesis) -> dict[Any, ValueMap]:
+    """Fit tau to the values that the middle nodes have on the inputs, for `Hypothesis.with_tau`.
+
+    Finite nodes get the table that is right most often. Real ones get a linear probe: logistic regression
+    onto a finite high node, and least squares onto a real one. Maps that are given are kept.
+
+    Examples
+    --------
+    >>> from factored.gallery.hypotheses import faithful
+    >>> print(learn_tau(faithful())["a"].partition)
+    {{0, 2}, {1, 3}}
+    """
+    space = Workspace(hypothesis, Settings())
+    return {name: hypothesis.tau.get(name) or natural_tau(space, name) for name in hypothesis.middle}
+
+
+def _judged_in_turn(
+    space: Workspace, steps: Mapping[Any, Step], spare: Mapping[Any, Mapping[Any, Hashable]]
+) -> dict[Any, Judgement]:
+    """Judge each node with the maps of its parents. `spare` has entries for values that no case shows."""
+    judgements: dict[Any, Judgement] = {}
+    learned: dict[Any, ValueMap] = {}
+    for done, (name, step) in enumerate(steps.items()):
+        space.settings.advance("checking nodes", done, len(steps))
+        step.learned = learned
+        seen = space.observe(step)[name]
+        if not len(seen.high):
+            raise UndecidedError(f"no sample reached {name!r} with values that tau covers; take more samples")
+        judgement = judgements[name] = judged(space, name, seen, comparisons=len(steps))
+        if judgement.tau is not None and name not in space.hypothesis.tau:
+            tau = judgement.tau
+            learned[name] = (
+                Tau.from_mapping({**spare[name], **tau.mapping})
+                if name in spare and isinstance(tau, Tau)
+                else tau
+            )
+            judgements[name] = replace(judgement, tau=learned[name])
+    return judgements
+
+
+def _why_not_listed(hypothesis: Hypothesis) -> str | None:
+    """Return why whole domains cannot be listed, or why a map that is given does not cover them."""
+    low, high = hypothesis.low, hypothesis.high
+    members = [member for group in hypothesis.alignment.values() for member in group]
+    needed = reachable([*members, *low.inputs], low.parents)
+    try:
+        for name in low.in_order(needed - {low.output} | {p for n in needed for p in low.parents(n)}):
+            if low.is_real(name):
+                return f"the low node {name!r} is real-valued, so its domain cannot be listed"
+            low.domain(name)
+    except LimitError as error:
+        return f"whole domains cannot be listed: {error}"
+    for name, group in hypothesis.alignment.items():
+        if isinstance(tau := hypothesis.tau.get(name), Tau):
+            known: Container[Any] = tau.mapping
+        elif tau is None and name in high.nodes and name != high.output and high.is_real(name):
+            return f"the high node {name!r} is real-valued, so its tau must be given"
+        elif tau is None and high.inputs.get(name) is not None:
+            known = set(high.domain(name))
+        else:
+            continue
+        for value in itertools.starmap(packed, itertools.product(*map(low.domain, group))):
+            if value not in known:
+                return f"the low value {value!r} has no counterpart at the high node {name!r}"
+    return None

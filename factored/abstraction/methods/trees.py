@@ -1,0 +1,202 @@
+"""Interventions on the treeified circuits, in which each path to a node has an input of its own.
+
+All copies of a node that are drawn from one pool have the same distribution. So the exact computation makes
+one table for each node, with a block for each pool, and never builds the tree. A sample does walk the tree.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from factored.abstraction.counterexample import Case, Draw, treeified
+from factored.abstraction.experiments.rows import Budget, Rows, Urn
+from factored.abstraction.experiments.shared_values import Source, Workspace
+from factored.base.errors import LimitError
+from factored.causal.circuits.batch import Column
+from factored.causal.circuits.nodes import reachable
+from factored.lattice.ground import Indices
+
+__all__ = ["MAX_COPIES", "Trees"]
+
+MAX_COPIES = 10_000
+"""The most nodes in a tree that is sampled."""
+
+
+class _Copy(Rows):
+    """The outcomes of a high node and its low ones: of one copy, or of all that a table stands for."""
+
+    def __init__(self, name: Hashable, source: Source, size: int) -> None:
+        super().__init__(source, size)
+        self.name = name
+        self.parents: dict[Any, _Copy] = {}
+
+
+class Trees:
+    """Each important parent is rerun on a new input: any, or one that keeps its high value.
+
+    A node's unimportant parents are all read from one more input.
+    """
+
+    def __init__(
+        self, space: Workspace, compared: Sequence[Hashable], *, keep_high: bool, by_input: bool = False
+    ) -> None:
+        self.space, self.compared = space, compared
+        hypothesis, high = space.hypothesis, space.hypothesis.high
+        self.names = high.cone(list(compared))
+        self._parents = {name: list(dict.fromkeys(high.parents(name))) for name in self.names}
+        everything = np.zeros(space.size, np.intp)
+        self.pools = {name: space.pool(name) if keep_high else everything for name in self.names}
+        self.base_keys = space.base_keys(self.pools[p] for p in self._parents[high.output] if by_input)
+        self._unimportant = {}
+        for name, parents in self._parents.items():
+            important = {member for parent in parents for member in hypothesis.alignment[parent]}
+            self._unimportant[name] = [low for low in hypothesis.low_parents(name) if low not in important]
+        self._others = {
+            name: Urn.of_distinct((space.low_values[low] for low in unimportant), space.counts)
+            for name, unimportant in self._unimportant.items()
+            if unimportant
+        }
+        read = {parent for parents in self._parents.values() for parent in parents}
+        self._roots = sorted(
+            (name for name in self.names if name not in read or name == high.output), key=repr
+        )
+        self._urns: dict[tuple[Any, bool], Urn] = {}
+
+    @cached_property
+    def width(self) -> int:
+        """How many copies the tree has."""
+        copies: dict[Any, int] = {}
+        for name in self.names:
+            copies[name] = 1 + sum(copies[parent] for parent in self._parents[name])
+        if (count := sum(copies[root] for root in self._roots)) > MAX_COPIES:
+            raise LimitError(f"the treeified circuit is past the limit of {MAX_COPIES:,} nodes for sampling")
+        return 4 * count
+
+    def changes_a_value(self) -> bool:
+        """Return whether any rerun can give a low node another value than it has on the base."""
+        space = self.space
+        rerun = {parent for parents in self._parents.values() for parent in parents}
+        return any(len(urn.items) > 1 for urn in self._others.values()) or not all(
+            space.partition(space.group(name, space.low_values)) <= space.partition([self.pools[name]])
+            for name in rerun
+        )
+
+    def run(self, source: Source, size: int) -> Mapping[Any, Rows]:
+        """Return the distinct outcomes at each high node that is compared."""
+        copies = self._tables(source) if isinstance(source, Budget) else self._sample(source, size)
+        found = {}
+        for name in self.compared:
+            copy = copies[name]
+            low = [copy.columns["low", member] for member in self.space.hypothesis.alignment[name]]
+            found[name] = copy.view(
+                self.space.observation(low, copy.columns["high", name], copy.columns.get("base"))
+            )
+        return found
+
+    def case(self, name: Hashable, rows: Rows, row: int) -> Case:
+        """Return a case that gives one of the outcomes."""
+        assert isinstance(rows, _Copy)
+        origins: dict[tuple[_Copy, int], dict[Any, int]] = {}
+
+        def parents(place: tuple[_Copy, int]) -> dict[Any, tuple[_Copy, int]]:
+            origin = origins[place] = place[0].origin(place[1])
+            return {parent: (copy, origin["parent", parent]) for parent, copy in place[0].parents.items()}
+
+        order = {each: number for number, each in enumerate(self.names)}
+        draws: dict[tuple[_Copy, int], Draw] = {}
+        for place in sorted(
+            reachable([(rows, row)], lambda p: parents(p).values()), key=lambda p: order[p[0].name]
+        ):
+            origin = origins[place]
+            other = self.space.input(origin["other"]) if "other" in origin else None
+            above = {parent: draws[each] for parent, each in parents(place).items()}
+            draws[place] = Draw(place[0].name, self.space.input(origin["reference"]), other, above)
+        return treeified(self.space.hypothesis, draws[rows, row])
+
+    def _tables(self, budget: Budget) -> dict[Any, _Copy]:
+        tables: dict[Any, _Copy] = {}
+        urns: dict[Any, Urn] = {}
+        for done, name in enumerate(self.names):
+            self.space.settings.advance("scrubbing", done, len(self.names))
+            table = tables[name] = _Copy(name, budget, 1)
+            self._start(table, table.draw("reference", self._references(name, in_pools=False)))
+            for parent in self._parents[name]:
+                self._attach(
+                    table, tables[parent], table.draw(("parent", parent), urns[parent], ("pool", parent))
+                )
+            self._finish(table)
+            table.merge()
+            urns[name] = Urn(np.arange(table.size), table.weights, table.columns["pool", name])
+        return tables
+
+    def _sample(self, rng: np.random.Generator, size: int) -> dict[Any, _Copy]:
+        copies = [_Copy(root, rng, size) for root in self._roots]
+        for root in copies:
+            self._start(root, root.draw("reference", self._references(root.name, in_pools=False)))
+        for copy in copies:  # It grows as it is walked.
+            for parent in self._parents[copy.name]:
+                above = copy.parents[parent] = _Copy(parent, rng, size)
+                above.columns["block"] = copy.columns["pool", parent]
+                self._start(above, above.draw("reference", self._references(parent, in_pools=True), "block"))
+                copies.append(above)
+        for copy in reversed(copies):
+            for parent, above in list(copy.parents.items()):
+                self._attach(copy, above, copy.note(("parent", parent), np.arange(size)))
+            self._finish(copy)
+        return {copy.name: copy for copy in reversed(copies)}
+
+    def _from_reference(self, name: Hashable) -> dict[Any, Column]:
+        """Return what a copy takes from its input."""
+        space = self.space
+        columns: dict[Any, Column] = {
+            ("pool", each): self.pools[each] for each in (name, *self._parents[name])
+        }
+        if name in space.hypothesis.high.inputs:
+            columns |= {("low", low): space.low_values[low] for low in space.hypothesis.alignment[name]}
+            columns["high", name] = space.high_values[name]
+        if name == space.hypothesis.high.output:
+            columns["base"] = self.base_keys
+        return columns
+
+    def _references(self, name: Hashable, *, in_pools: bool) -> Urn:
+        if (name, in_pools) not in self._urns:
+            is_base = name == self.space.hypothesis.high.output and not in_pools
+            counts = self.space.base_counts if is_base else self.space.counts
+            blocks = self.pools[name] if in_pools else None
+            self._urns[name, in_pools] = Urn.of_distinct(self._from_reference(name).values(), counts, blocks)
+        return self._urns[name, in_pools]
+
+    def _start(self, copy: _Copy, reference: Indices) -> None:
+        copy.columns = {
+            key: column.take(reference, axis=0) for key, column in self._from_reference(copy.name).items()
+        }
+
+    def _attach(self, copy: _Copy, parent: _Copy, rows: Indices) -> None:
+        copy.parents[parent.name] = parent
+        keys = [
+            ("high", parent.name),
+            *(("low", low) for low in self.space.hypothesis.alignment[parent.name]),
+        ]
+        is_sampled = not isinstance(copy.source, Budget)
+        copy.columns |= {
+            key: parent.columns[key] if is_sampled else parent.columns[key][rows] for key in keys
+        }
+
+    def _finish(self, copy: _Copy) -> None:
+        """Compute a node from its parents' columns, and drop those."""
+        space, name = self.space, copy.name
+        if name in space.hypothesis.high.inputs:
+            return
+        space.settings.deadline.check()
+        other = copy.draw("other", self._others[name]) if name in self._others else None
+        low, high = (
+            {key[1]: c for key, c in copy.columns.items() if key[0] == level} for level in ("low", "high")
+        )
+        low |= {parent: space.low_values[parent][other] for parent in self._unimportant[name]}
+        group = space.hypothesis.alignment[name]
+        low = space.low.run(low, copy.size, space.hypothesis.low.in_order(group))
+        copy.columns = {key: copy.columns[key] for key in ("base", ("pool", name)) if key in copy.columns}
+        copy.columns |= {("low", member): low[member] for member in group}
+        copy.columns["high", name] = space.high.apply(name, high, copy.size)

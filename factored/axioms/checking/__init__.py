@@ -1,0 +1,1 @@
+"""Checking the axioms on a given relation."""

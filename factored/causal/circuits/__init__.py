@@ -1,0 +1,1 @@
+"""Deterministic graphs of Python functions."""

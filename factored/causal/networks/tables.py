@@ -1,0 +1,203 @@
+"""Conditional probability tables, exact or in floats, and reading them from what users write."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from factored.base.errors import InputError, LimitError, located, unknown_name
+from factored.sets.construction import argument_axes
+from factored.sets.probability.probabilities import read_probability
+
+__all__ = ["MAX_CELLS", "Domain", "Table", "domain_of", "position_of", "read_table"]
+
+Domain: TypeAlias = dict[Any, int]
+"""The values of a node, in order, each with its position."""
+
+MAX_CELLS = 2**26
+"""The most cells in any table, whether given or computed on the way to an answer."""
+MAX_AXES = 52
+MAX_VALUES = 2**22
+ROW_TOLERANCE = 1e-6
+
+_to_fraction = np.frompyfunc(Fraction, 2, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The numbers ``weights / denominator``. The table is exact when the weights are integers."""
+
+    weights: NDArray[Any]
+    denominator: int = 1
+
+    @staticmethod
+    def of_fractions(cells: Sequence[Fraction], shape: Sequence[int]) -> "Table":
+        """Return the exact table with these cells, last axis fastest."""
+        denominator = math.lcm(*{cell.denominator for cell in cells})
+        weights = [cell.numerator * (denominator // cell.denominator) for cell in cells]
+        return Table(np.array(weights, dtype=integer_type(denominator)).reshape(shape), denominator)
+
+    @property
+    def exact(self) -> bool:
+        """Whether the cells are fractions."""
+        return self.weights.dtype.kind != "f"
+
+    def cells(self) -> NDArray[Any]:
+        """Return a new array of the numbers: fractions if exact, else floats."""
+        if self.exact:
+            return np.asarray(_to_fraction(self.weights.astype(object), self.denominator), dtype=object)
+        return self.weights.copy()
+
+    def as_floats(self) -> "Table":
+        """Return the table rounded to floats."""
+        return Table(np.asarray(self.weights / self.denominator, dtype=float)) if self.exact else self
+
+    def as_exact(self) -> "Table":
+        """Return the table with each float read as the binary fraction that it is."""
+        if self.exact:
+            return self
+        return Table.of_fractions(list(map(Fraction, self.weights.ravel().tolist())), self.weights.shape)
+
+
+def integer_type(bound: int) -> type:
+    """Return the type of array that holds integers up to `bound` without overflow."""
+    return np.int64 if bound < 2**63 else object
+
+
+def check_size(what: str, shape: Sequence[int]) -> None:
+    """Refuse a table that is past the limits."""
+    if len(shape) > MAX_AXES or math.prod(shape) > MAX_CELLS:
+        size = f"about 2^{math.log2(math.prod(shape)):.0f} cells over {len(shape)} nodes"
+        raise LimitError(f"{what} needs {size}; the limit is {MAX_CELLS:,} cells over {MAX_AXES} nodes")
+
+
+def domain_of(values: Any) -> Domain:
+    """Return the domain given as a size or as a list of distinct values."""
+    listed = range(values) if isinstance(values, int | np.integer) else values
+    # The order of values gives a table's columns their meaning, so a set will not do.
+    if isinstance(listed, str) or not isinstance(listed, Sequence | np.ndarray):
+        raise InputError(f"the values are a number or a list, not {values!r}")
+    if len(listed[MAX_VALUES : MAX_VALUES + 1]):
+        raise LimitError(f"there are more than {MAX_VALUES:,} values")
+    domain: Domain = {}
+    for value in listed.tolist() if isinstance(listed, np.ndarray) else listed:
+        try:
+            if value in domain:
+                raise InputError(f"the value {value!r} is given more than once")
+        except TypeError:
+            raise InputError(f"the value {value!r} is not hashable") from None
+        if value != value:
+            raise InputError("NaN cannot be a value, since it is not equal to itself")
+        domain[value] = len(domain)
+    if not domain:
+        raise InputError("there must be at least one value")
+    return domain
+
+
+def position_of(node: object, value: object, domain: Domain) -> int:
+    """Return where `value` stands among the values of `node`."""
+    try:
+        return domain[value]
+    except (KeyError, TypeError):
+        raise unknown_name(f"value of {node!r}:", value, domain) from None
+
+
+def read_table(given: Any, node: object, domains: Mapping[Any, Domain], *, normalize: bool) -> Table:
+    """Return the table of `node`. `domains` holds its parents, in order, and then the node itself."""
+    shape = tuple(map(len, domains.values()))
+    check_size("the table", shape)
+    parents = {name: domain for name, domain in domains.items() if name != node}
+    given = _by_label(given)
+    if callable(given) or isinstance(given, Mapping):
+        rows = []
+        for setting, row in zip(_settings(parents), _given_rows(given, parents), strict=True):
+            with located(_row_name(parents, setting)):
+                rows.append(_listed_row(row, node, domains[node]))
+        cells = np.array(rows, dtype=object)
+    else:
+        cells = given if isinstance(given, np.ndarray) else np.array(given, dtype=object)
+        if cells.shape not in (shape, (math.prod(shape[:-1]), shape[-1])):
+            axes = ", ".join(map(str, domains))
+            raise InputError(f"the table has shape {cells.shape}; it needs {shape}, with axes ({axes})")
+    numbers = _numbers(cells).reshape(-1, shape[-1])
+    with np.errstate(invalid="ignore", over="ignore"):
+        totals = numbers.sum(axis=1)
+    slack = ROW_TOLERANCE if numbers.dtype.kind == "f" else 0
+    sums_well = (totals > 0) & (totals < math.inf) if normalize else abs(totals - 1) <= slack
+    if not (good := sums_well & (numbers >= 0).all(axis=1)).all():
+        bad = int(good.argmin())
+        row_name = _row_name(parents, next(itertools.islice(_settings(parents), bad, None)))
+        if (least := numbers[bad].min()) < 0:
+            raise InputError(f"{row_name} has the negative entry {least}")
+        raise InputError(f"{row_name} sums to {totals[bad]}" + ("" if normalize else ", not 1"))
+    if numbers.dtype.kind == "f":
+        return Table((numbers / totals[:, None]).reshape(shape))
+    return Table.of_fractions((numbers / totals[:, None] if normalize else numbers).ravel().tolist(), shape)
+
+
+def _by_label(given: Any) -> Any:
+    """Return a pandas series or frame as a mapping, since its labels and not its order give its meaning."""
+    if not hasattr(given, "iloc"):
+        return given
+    if not all(labels.is_unique for labels in given.axes):
+        raise InputError("a label of the series or frame is given more than once")
+    return given.to_dict() if given.ndim == 1 else given.to_dict("index")
+
+
+def _settings(parents: Mapping[Any, Domain]) -> "itertools.product[tuple[Any, ...]]":
+    return itertools.product(*parents.values())
+
+
+def _row_name(parents: Mapping[Any, Domain], setting: Sequence[Any]) -> str:
+    values = ", ".join(f"{name}={value!r}" for name, value in zip(parents, setting, strict=True))
+    return f"the row for {values}" if parents else "the distribution"
+
+
+def _given_rows(given: Any, parents: Mapping[Any, Domain]) -> list[Any]:
+    if callable(given):
+        axes = argument_axes(given, list(parents))
+        return [given(*(setting[axis] for axis in axes)) for setting in _settings(parents)]
+    if not parents:
+        return [given]
+    rows = {}
+    for key, row in given.items():
+        is_bare = len(parents) == 1 and (not isinstance(key, tuple) or key in next(iter(parents.values())))
+        setting = (key,) if is_bare else key
+        if not isinstance(setting, tuple) or len(setting) != len(parents):
+            raise InputError(f"the key {key!r} must hold one value for each of the parents {tuple(parents)}")
+        for (name, domain), value in zip(parents.items(), setting, strict=True):
+            position_of(name, value, domain)
+        if setting in rows:
+            raise InputError(f"{_row_name(parents, setting)} is given more than once")
+        rows[setting] = row
+    try:
+        return [rows[setting] for setting in _settings(parents)]
+    except KeyError as error:
+        raise InputError(f"{_row_name(parents, error.args[0])} is missing") from None
+
+
+def _listed_row(row: Any, node: object, domain: Domain) -> list[Any]:
+    if isinstance(row := _by_label(row), Mapping):
+        for value in row:
+            position_of(node, value, domain)
+        row = [row.get(value, 0) for value in domain]
+    cells = np.array(row, dtype=object)
+    if cells.shape != (len(domain),):
+        raise InputError(f"expected a probability for each of {len(domain)} values, not {row!r}")
+    return list(cells)
+
+
+def _numbers(cells: NDArray[Any]) -> NDArray[Any]:
+    """Return the cells as floats if any is one, and otherwise as fractions."""
+    if cells.dtype.kind == "f":
+        return np.asarray(cells, dtype=float)
+    numbers = [cell if type(cell) is float else read_probability(cell) for cell in cells.ravel().tolist()]
+    try:
+        return np.array(numbers, dtype=float if any(type(number) is float for number in numbers) else object)
+    except OverflowError:
+        raise InputError("an entry is too large for a table of floats") from None

@@ -1,0 +1,1 @@
+"""Proving claims for all models, from the laws in proofs/laws.md."""

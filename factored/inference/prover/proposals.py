@@ -1,0 +1,205 @@
+"""Proving claims for all models, with one solver for the model as a whole and one for a single factor.
+
+Factors meet only in the global atoms. The outer solver proposes their values. Each ``some`` atom that it
+makes true is a demand, for which the inner solver looks for one factor. Where there is none, the outer
+solver learns why: a *discharge*. If it runs out of proposals, the claim is proved.
+"""
+
+from collections.abc import Generator, Iterator, Sequence
+
+import numpy as np
+
+from factored.base.deadline import Deadline
+from factored.databases.claim import Claim, Relation
+from factored.databases.events import split_of
+from factored.inference.knowledge import Knowledge, Proof, Work
+from factored.inference.prover.broken_laws import Audit
+from factored.inference.prover.broken_tables import History
+from factored.inference.prover.laws import Laws
+from factored.inference.prover.one_factor import FactorFinder, Proposal, metered_solve
+from factored.inference.prover.stages import Vocabulary
+from factored.inference.prover.theory import Theory
+from factored.sat.solver import Solver
+
+__all__ = ["Prover"]
+
+_FAILURES_PER_ROUND = 20
+_FAILURES_AMONG_OLDEST = 2
+_COVERS_PER_ROUND = 100
+_STEPS_PER_CONFLICT = 10
+_RULES_AT_A_TIME = 4
+_SMALL_THEORY = 5000
+_MAX_OUTCOMES_TO_NAME = 256
+_MAX_STEPS = 600_000
+_MAX_EVENT_BITS = 2**31
+
+
+class Prover:
+    """Proves the open claims, or that its rules have no model.
+
+    What it learns holds whatever is assumed, and goes back into `theory`, so it serves every claim.
+
+    Attributes
+    ----------
+    stages_done, stages
+        How many stages of the vocabulary have been tried to the end, and how many there are.
+    """
+
+    def __init__(self, knowledge: Knowledge, deadline: Deadline) -> None:
+        self.knowledge = knowledge
+        self.theory = Theory(deadline)
+        self._laws = Laws(self.theory, knowledge.language.everything)
+        self._vocabulary = Vocabulary(self._laws, knowledge.language, knowledge.rules)
+        self.stages_done, self.stages = 0, len(self._vocabulary.stages)
+        self._outer, self._factors = (
+            Solver(deadline, engine="cadical"),
+            FactorFinder(self.theory, knowledge.language.space.size),
+        )
+        self._loaded = self._covers = self._turn = 0
+        # Most of these hold in any model that is not degenerate, so each waits until a proposal breaks it.
+        waiting = (rule for rule in knowledge.rules if rule.relation is Relation.NOT_ORTHOGONAL)
+        self._waiting = dict.fromkeys(
+            sorted(waiting, key=lambda rule: (len(rule.events), rule.left != rule.right))
+        )
+        self._goals: dict[Claim, list[list[int]]] = {}
+
+    def run(self) -> Work:
+        """Try each open claim with each stage of the vocabulary in turn."""
+        knowledge, theory = self.knowledge, self.theory
+        for claim in list(knowledge.open):
+            self._goals[claim] = theory.clauses_of(claim)
+            yield 1
+        tried = 0
+        for stage in self._vocabulary.stages:
+            counted = len(theory)
+            for _ in stage():
+                yield (len(theory) - counted) // _STEPS_PER_CONFLICT
+                if self._is_full():
+                    yield from self._try_claims()
+                    return
+                if len(theory) > 2 * tried + _SMALL_THEORY:
+                    yield from self._try_claims()
+                    tried = len(theory)
+                counted = len(theory)
+            self.stages_done += 1
+            if len(theory) > tried or self._vocabulary.is_watching:
+                yield from self._try_claims()
+                tried = len(theory)
+
+    def _is_full(self) -> bool:
+        bits = 2 * len(self.theory.meanings) * self.knowledge.language.space.size
+        return len(self.theory) > _MAX_STEPS or bits > _MAX_EVENT_BITS
+
+    def _try_claims(self) -> Work:
+        knowledge, proposal = self.knowledge, None
+        if not knowledge.models and (proposal := (yield from self._satisfy([]))) is None:
+            knowledge.contradiction = self._proof(set(self._outer.core()))
+            return
+        pending = list(knowledge.open)
+        # A proposal that the laws allow shows, for every claim false in it, that this stage has no proof.
+        while pending := [
+            claim
+            for claim in pending
+            if claim in knowledge.open and (proposal is None or proposal.satisfies(self._goals[claim]))
+        ]:
+            claim, core = pending.pop(0), set()
+            for clause in self._goals[claim]:
+                if (proposal := (yield from self._satisfy([-literal for literal in clause]))) is not None:
+                    break
+                core.update(self._outer.core())
+            else:
+                if claim in knowledge.open:
+                    knowledge.record_proof(claim, self._proof(core))
+
+    def _proof(self, core: set[int]) -> Proof:
+        return Proof(self.theory, tuple(rule for rule, atom in self.theory.rules.items() if atom in core))
+
+    def _satisfy(self, assumptions: Sequence[int]) -> Generator[int, None, Proposal | None]:
+        """Return values of the global atoms under which the laws find no fault, or None if there are none."""
+        theory, outer = self.theory, self._outer
+        while True:
+            outer.variables(len(theory.meanings) - 1 - outer.variable_count)
+            for clauses in theory.batches(theory.global_steps, self._loaded):
+                outer.add_all(clauses)
+            self._loaded = len(theory.global_steps)
+            # The fuller a model, the fewer its constraints: start from everything, and learn what cannot be.
+            outer.prefer([*theory.events.values(), *theory.patterns.values()])
+            if not (yield from metered_solve(outer, [*theory.rules.values(), *assumptions])):
+                return None
+            proposal = Proposal(theory, outer.model())
+            if (
+                (yield from self._respects_covers(proposal))
+                and (yield from self._meets_demands(proposal))
+                and (yield from self._passes_audit(proposal))
+            ):
+                return proposal
+
+    def _passes_audit(self, proposal: Proposal) -> Generator[int, None, bool]:
+        """Hold a proposal against what the theory has left out, cheapest first, and add what it breaks."""
+        theory, factors, stated = self.theory, self._factors, len(self.theory) + len(self.theory.rules)
+        history = yield from factors.widest_histories()
+        audits = [self._audit_rules(history)]
+        if factors.uses_rings:
+            audits.append(self._vocabulary.audit(history))
+        if self._vocabulary.is_watching:
+            audits.append(Audit(self._laws, proposal, factors.histories()).run(len(factors.found)))
+        for audit in audits:
+            for count, _ in enumerate(audit):
+                yield count % 2
+            if len(theory) + len(theory.rules) > stated:
+                return False
+        return True
+
+    def _audit_rules(self, history: History) -> Iterator[None]:
+        wanted = _RULES_AT_A_TIME
+        for rule in list(self._waiting):
+            if not any(
+                history(split_of(rule.left.blocks, event)) & history(split_of(rule.right.blocks, event))
+                for event in rule.events
+            ):
+                del self._waiting[rule]
+                self._laws.rule(rule)
+                if not (wanted := wanted - 1):
+                    return
+            yield
+
+    def _respects_covers(self, proposal: Proposal) -> Generator[int, None, bool]:
+        theory, size, present = self.theory, self.knowledge.language.space.size, ~proposal.missing
+        covered = [event for event in proposal.occurring if not event & present][:_COVERS_PER_ROUND]
+        self._covers += len(covered)
+        if self._covers > 100 + size and size <= _MAX_OUTCOMES_TO_NAME and not theory.outcomes:
+            theory.name_outcomes(size)
+            return False
+        for event in covered:
+            cover, left = [], event
+            for _, part in sorted((-(part & event).bit_count(), part) for part in proposal.absent):
+                if part & left:
+                    cover.append(part)
+                    left &= ~part
+            theory.state([-theory.occurs(event), *map(theory.occurs, cover)], "cover")
+            yield len(proposal.absent) * (1 + size // 2000) // 200
+        return not covered
+
+    def _meets_demands(self, proposal: Proposal) -> Generator[int, None, bool]:
+        theory, factors = self.theory, self._factors
+        yield from factors.begin(proposal)
+        demands = factors.demands
+        unmet = np.array(proposal.literals)[demands - 1] > 0
+        for factor in factors.found:
+            unmet &= ~factors.meets(factor)
+        failures = 0
+        while failures < _FAILURES_PER_ROUND and unmet.any():
+            # The oldest demands are the claims and rules. The rest take turns, so that all are tried.
+            if failures >= _FAILURES_AMONG_OLDEST and not unmet[self._turn :].any():
+                self._turn = 0
+            start = self._turn if failures >= _FAILURES_AMONG_OLDEST else 0
+            position = start + int(unmet[start:].argmax())
+            self._turn = max(self._turn, position)
+            demand = int(demands[position])
+            if (reasons := (yield from factors.find(theory.meanings[demand]))) is None:
+                unmet &= ~factors.meets(factors.found[-1])
+            else:
+                theory.state([-demand, *(-literal for literal in reasons)], "discharge", demand)
+                unmet[position] = False
+                failures += 1
+        return not failures

@@ -1,0 +1,1 @@
+"""Looking for models of the rules in which a claim is false."""

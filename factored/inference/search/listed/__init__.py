@@ -1,0 +1,1 @@
+"""Models that list their points, found by SAT."""

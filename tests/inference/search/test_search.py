@@ -1,0 +1,170 @@
+import math
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import factored as ff
+from benchmarks._databases import random_database
+from factored.base.deadline import Deadline
+from factored.databases.model import GridModel
+from factored.inference.engine import Budget, settle
+from factored.inference.knowledge import Knowledge
+from factored.inference.prover.stages import _dependences
+from factored.inference.search.listed.encoding import ShapeFormula
+from factored.inference.search.listed.finder import Finder, checking_order
+from factored.inference.search.listed.growth import Growth
+from factored.inference.search.listed.shapes import contains, ladder, shapes_of
+from factored.sat.solver import Solver
+from tests.inference.naive import holds
+
+SPACES = [
+    ff.Database({"X": [0, 1], "Y": [0, 1]}, {"V": "X ^ Y"}),
+    ff.Database({"X": [0, 1, 2], "Y": [0, 1]}, {"V": "(X + Y) % 3"}),
+    ff.Database({"X": [0, 1, 2], "Y": [0, 1, 2]}, {"V": "X == Y"}, where="X <= Y"),
+]
+names = st.sampled_from(["X", "Y", "V"])
+orthogonalities = st.builds(
+    "{} {} {}{}".format,
+    names | st.just("X, V"),
+    st.sampled_from(["_|_", "not _|_"]),
+    names,
+    st.sampled_from(["", " | X", " | V", " | Y = 1"]),
+)
+times = st.builds(
+    "{} {} {}{}".format,
+    names,
+    st.sampled_from(["before", "weakly before", "never before", "same history as"]),
+    names,
+    st.sampled_from(["", " | Y = 1"]),
+)
+
+
+def finish(job):
+    try:
+        while True:
+            next(job)
+    except StopIteration as end:
+        return end.value
+
+
+@given(
+    st.sampled_from(SPACES),
+    st.sampled_from([(3,), (2, 2), (3, 2), (2, 2, 2)]),
+    orthogonalities | times,
+    st.data(),
+)
+def test_a_claims_literal_is_its_truth(space, sizes, text, data):
+    claim, points = space.language.question(text), math.prod(sizes)
+    numbers = data.draw(st.lists(st.integers(0, len(space.outcomes) - 1), min_size=points, max_size=points))
+    solver = Solver()
+    literal = ShapeFormula(
+        space.language, sizes, solver, GridModel(space.language, sizes, np.array(numbers))
+    ).holds(claim)
+    expected = holds(claim, sizes, numbers)
+    assert (solver.solve([literal]), solver.solve([-literal])) == (expected, not expected)
+
+
+@given(st.lists(orthogonalities, max_size=3), times)
+def test_broken_symmetry_and_lazy_rules_lose_no_countermodel(rules, text):
+    database = SPACES[0].with_rules(rules)
+    claim = database.language.question(text)
+
+    def is_countermodel(numbers):
+        return not holds(claim, (2, 2), numbers) and all(holds(r, (2, 2), numbers) for r in database.rules)
+
+    finder = Finder(database.language, checking_order(database.rules), (2, 2), Deadline(), [claim])
+    found = finish(finder.find([claim]))
+    assert (found is not None) == any(map(is_countermodel, product(range(4), repeat=4)))
+    assert found is None or is_countermodel(found.numbers.tolist())
+
+
+@given(st.lists(st.integers(0, 3), min_size=2, max_size=2), st.lists(orthogonalities, max_size=3))
+def test_an_extension_is_found_exactly_if_there_is_one(base, rules):
+    database = SPACES[0].with_rules(rules)
+    start = GridModel(database.language, (2,), np.array(base))
+    found = finish(
+        Finder(database.language, checking_order(database.rules), (2, 2), Deadline(), base=start).find()
+    )
+    extensions = [[base[0], a, base[1], b] for a, b in product(range(4), repeat=2)]
+    valid = [numbers for numbers in extensions if all(holds(r, (2, 2), numbers) for r in database.rules)]
+    assert found.numbers.tolist() in valid if found else not valid
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_growth_alone_finds_a_model(seed):
+    database, _ = random_database(seed, variables=3, rules=30)
+    knowledge = Knowledge(database.language, database.rules, [])
+    for _ in zip(range(5000), Growth(knowledge, Deadline(), 64).run(), strict=False):
+        if knowledge.models:
+            break
+    (model, *_) = knowledge.models
+    assert all(holds(rule, model.sizes, model.numbers.tolist()) for rule in database.rules)
+
+
+@pytest.mark.parametrize("max_points", [1, 2, 3, 7, 12, 31, 64])
+def test_the_ladder_contains_every_shape_within_its_limit(max_points):
+    rungs = list(ladder(max_points))
+    assert max(map(math.prod, rungs)) <= max_points
+    for points in range(1, max_points + 1):
+        assert all(any(contains(rung, shape) for rung in rungs) for shape in shapes_of(points))
+
+
+@pytest.mark.parametrize("size", [6, 600])
+def test_dependences_are_exactly_the_functions_of_two_others(size):
+    rng = np.random.default_rng(size)
+    a, b, c = rng.integers(3, size=(3, size))
+    nearly = a + b
+    nearly[size // 2] = 9
+    codes = [a, b, c, (a + b) % 3, a // 2, nearly]
+    expected = {
+        (f, x, y)
+        for f, x, y in product(range(6), repeat=3)
+        if x < y
+        and f not in (x, y)
+        and len(set(zip(codes[f], codes[x], codes[y], strict=True)))
+        == len(set(zip(codes[x], codes[y], strict=True)))
+    }
+    assert {triple for triples in _dependences(codes) for triple in triples} == expected
+
+
+def test_variables_with_many_values_get_no_giant_table():
+    database = ff.Database({"X": range(90), "Y": range(90)}, {"V": "(Y - X) % 90"}, ["X _|_ V"], ["V _|_ V"])
+    proved, refuted = ff.ask_many(database, ["X before Y", "Y before X"], conflicts=50_000)
+    assert (proved.verdict, refuted.verdict) == ("proved", "refuted")
+    assert ff.verify(proved.certificate).proved == ("X before Y",)
+
+
+def test_a_chain_of_twelve_bits_is_ordered():
+    steps = {f"N{i}": f"X{i} ^ X{i - 1}" for i in range(1, 12)}
+    rules = [f"{a} _|_ {b}" for i, b in enumerate(steps) for a in ["X0", *list(steps)[:i]]]
+    database = ff.Database({f"X{i}": [0, 1] for i in range(12)}, steps, rules, nonconstant="all")
+    answers = ff.ask_many(database, ["X10 before X11", "X11 before X10"], conflicts=100_000)
+    assert [answer.verdict for answer in answers] == ["proved", "refuted"]
+
+
+@pytest.mark.parametrize(("variables", "values", "rules"), [(4, 2, 60), (5, 2, 1000), (3, 3, 40)])
+def test_larger_databases_agree_with_the_model_that_made_them(variables, values, rules):
+    database, model = random_database(7, variables=variables, values=values, rules=rules)
+    result, source = ff.infer(database, conflicts=40_000), model.on_grid(database.language)
+    assert result.consistent is not False
+    assert result.pairs("proved") or result.pairs("refuted")
+    assert all(source.satisfies(result.answers[pair].claim) for pair in result.pairs("proved"))
+    assert len(ff.verify(result.certificate).proved) == len(result.pairs("proved"))
+
+
+@pytest.mark.parametrize(
+    ("limits", "at_most", "cause"),
+    [
+        ({"conflicts": 1}, math.inf, "conflict budget"),
+        ({"conflicts": 10**6}, 1, "conflict budget"),
+        ({"time_limit": 0}, math.inf, "time limit"),
+        ({"conflicts": 10**6, "max_points": 1}, math.inf, "limit on model size"),
+    ],
+)
+def test_the_effort_names_the_limit_that_was_reached(limits, at_most, cause):
+    database = ff.gallery.database("two-bits")
+    knowledge = Knowledge(database.language, database.rules, [database.language.pair("Y", "X")])
+    assert settle(knowledge, Budget(**limits), at_most=at_most).stopped_by == cause
