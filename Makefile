@@ -2,8 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Python compiles what is imported; compiling every installed file first would double the set-up.
 INSTALL := -m pip install --quiet --disable-pip-version-check --no-compile --editable
+# The release of PyTorch that the development extra pins.
+TORCH := $(shell grep -o 'torch==[0-9.]*' pyproject.toml)
 
-.PHONY: demo test lint docs benchmarks
+.PHONY: demo test lint docs proofs benchmarks
 
 demo: .venv/installed
 	$(BIN)/factored infer example:three-bits
@@ -19,6 +21,9 @@ lint: .venv/installed-dev
 
 docs: .venv/installed-dev
 	$(BIN)/mkdocs build --strict
+
+proofs: .venv/installed
+	$(MAKE) -C proofs
 
 # The peers are large, PyTorch among them, so they get an environment of their own.
 benchmarks: .venv-peers/installed
@@ -36,5 +41,5 @@ $(BIN)/python .venv-peers/bin/python:
 	touch $@ .venv/installed
 
 .venv-peers/installed: pyproject.toml | .venv-peers/bin/python
-	.venv-peers/bin/python $(INSTALL) ".[peers,plot,dask]"
+	.venv-peers/bin/python $(INSTALL) ".[peers,plot,dask,neural]" $(TORCH)
 	touch $@

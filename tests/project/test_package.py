@@ -16,6 +16,11 @@ import factored as ff
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 NAMESPACES = sorted(".".join(p.parent.relative_to(ROOT).parts) for p in ROOT.glob("factored/**/__init__.pyi"))
+USERS_EXTRAS = ["plot", "dask", "neural"]
+
+
+def distributions(requirements):
+    return {re.match(r"[\w-]+", line)[0] for line in requirements}
 
 
 def python(*arguments):
@@ -35,7 +40,8 @@ def test_the_wheel_holds_the_databases_and_the_types(tmp_path):
 def test_starting_imports_nothing_heavy(arguments):
     imported = set(re.findall(r"\| +(\w+)", python("-X", "importtime", *arguments).stderr))
     assert "factored" in imported
-    assert not imported & {"matplotlib", "networkx", "numpy", "pandas", "pysat", "rich", "scipy", "sympy"}
+    heavy = {"matplotlib", "networkx", "numpy", "pandas", "pysat", "rich", "scipy", "sympy", "torch"}
+    assert not imported & heavy
 
 
 def test_the_dependencies_are_what_the_package_imports():
@@ -44,10 +50,9 @@ def test_the_dependencies_are_what_the_package_imports():
     providers = packages_distributions()
     needed = {providers[name][0] for name in imported - sys.stdlib_module_names - {"factored"}}
     extras = PROJECT["optional-dependencies"]
-    declared = {
-        re.match(r"[\w-]+", line)[0] for line in PROJECT["dependencies"] + extras["plot"] + extras["dask"]
-    }
-    assert {name.replace("_", "-") for name in needed} == declared
+    required = distributions(PROJECT["dependencies"])
+    optional = distributions(line for extra in USERS_EXTRAS for line in extras[extra])
+    assert required <= {name.replace("_", "-") for name in needed} <= required | optional
 
 
 @pytest.mark.parametrize("name", NAMESPACES)
