@@ -13,9 +13,9 @@ from factored.base.html import Cells, Displayable, Parts, abridged
 from factored.base.text import counted
 from factored.causal.graphs import Nodes, check_acyclic, listed_nodes
 from factored.causal.networks.conversion import read_circuit, read_pgmpy
-from factored.causal.networks.elimination import Factor, sum_product
 from factored.causal.networks.marginal import Marginal, shown
 from factored.causal.networks.tables import Domain, Table, domain_of, position_of, read_table
+from factored.sets.probability.elimination import Factor, sum_product
 from factored.sets.probability.probabilities import Probability
 
 if TYPE_CHECKING:

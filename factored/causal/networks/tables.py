@@ -1,10 +1,8 @@
-"""Conditional probability tables, exact or in floats, and reading them from what users write."""
+"""Reading conditional probability tables from what users write."""
 
 import itertools
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,67 +11,24 @@ from numpy.typing import NDArray
 from factored.base.errors import InputError, LimitError, located, unknown_name
 from factored.sets.construction import argument_axes
 from factored.sets.probability.probabilities import read_probability
+from factored.sets.probability.tables import MAX_CELLS, Table, check_size, integer_type
 
-__all__ = ["MAX_CELLS", "Domain", "Table", "domain_of", "position_of", "read_table"]
+__all__ = [
+    "MAX_CELLS",
+    "Domain",
+    "Table",
+    "check_size",
+    "domain_of",
+    "integer_type",
+    "position_of",
+    "read_table",
+]
 
 Domain: TypeAlias = dict[Any, int]
 """The values of a node, in order, each with its position."""
 
-MAX_CELLS = 2**26
-"""The most cells in any table, whether given or computed on the way to an answer."""
-MAX_AXES = 52
 MAX_VALUES = 2**22
 ROW_TOLERANCE = 1e-6
-
-_to_fraction = np.frompyfunc(Fraction, 2, 1)
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    """The numbers ``weights / denominator``. The table is exact when the weights are integers."""
-
-    weights: NDArray[Any]
-    denominator: int = 1
-
-    @staticmethod
-    def of_fractions(cells: Sequence[Fraction], shape: Sequence[int]) -> "Table":
-        """Return the exact table with these cells, last axis fastest."""
-        denominator = math.lcm(*{cell.denominator for cell in cells})
-        weights = [cell.numerator * (denominator // cell.denominator) for cell in cells]
-        return Table(np.array(weights, dtype=integer_type(denominator)).reshape(shape), denominator)
-
-    @property
-    def exact(self) -> bool:
-        """Whether the cells are fractions."""
-        return self.weights.dtype.kind != "f"
-
-    def cells(self) -> NDArray[Any]:
-        """Return a new array of the numbers: fractions if exact, else floats."""
-        if self.exact:
-            return np.asarray(_to_fraction(self.weights.astype(object), self.denominator), dtype=object)
-        return self.weights.copy()
-
-    def as_floats(self) -> "Table":
-        """Return the table rounded to floats."""
-        return Table(np.asarray(self.weights / self.denominator, dtype=float)) if self.exact else self
-
-    def as_exact(self) -> "Table":
-        """Return the table with each float read as the binary fraction that it is."""
-        if self.exact:
-            return self
-        return Table.of_fractions(list(map(Fraction, self.weights.ravel().tolist())), self.weights.shape)
-
-
-def integer_type(bound: int) -> type:
-    """Return the type of array that holds integers up to `bound` without overflow."""
-    return np.int64 if bound < 2**63 else object
-
-
-def check_size(what: str, shape: Sequence[int]) -> None:
-    """Refuse a table that is past the limits."""
-    if len(shape) > MAX_AXES or math.prod(shape) > MAX_CELLS:
-        size = f"about 2^{math.log2(math.prod(shape)):.0f} cells over {len(shape)} nodes"
-        raise LimitError(f"{what} needs {size}; the limit is {MAX_CELLS:,} cells over {MAX_AXES} nodes")
 
 
 def domain_of(values: Any) -> Domain:

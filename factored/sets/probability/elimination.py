@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from factored.causal.networks.tables import Table, check_size, integer_type
+from factored.sets.probability.tables import MAX_CELLS, Table, check_size, integer_type
 
 __all__ = ["Factor", "sum_product"]
 
@@ -21,14 +21,27 @@ _WORTH_PLANNING = 2**17  # Cells of work past which a slower, better choice of o
 _WORTH_BLAS = 2**14
 
 
-def sum_product(factors: Sequence[Factor], kept: Sequence[int], sizes: Mapping[int, int]) -> Table:
+def sum_product(
+    factors: Sequence[Factor],
+    kept: Sequence[int],
+    sizes: Mapping[int, int],
+    *,
+    modulus: int | None = None,
+    max_cells: int = MAX_CELLS,
+) -> Table:
     """Return the product of conditional probability tables, summed over all nodes of `sizes` but `kept`.
 
-    The result has one axis for each kept node, in order. Each summed node must have its own table among
+    The result has one axis for each kept node, in order. The tables hold floats, fractions, or 64-bit
+    integers modulo a `modulus` below 2^31. With fractions, each summed node must have its own table among
     the factors. Then no partial sum exceeds 1, so a denominator bounds its weights.
+
+    Raises
+    ------
+    LimitError
+        Before any work, if a table on the way would have more than `max_cells` cells.
     """
-    check_size("the answer", [sizes[node] for node in kept])
-    order = _elimination_order(factors, kept, sizes)
+    check_size("the answer", [sizes[node] for node in kept], max_cells)
+    order = _elimination_order(factors, kept, sizes, max_cells)
     rank = {node: place for place, node in enumerate([*order, *kept])}
     size_at = [sizes[node] for node in rank]
     buckets: list[list[Factor]] = [[] for _ in range(len(order) + 1)]
@@ -43,15 +56,17 @@ def sum_product(factors: Sequence[Factor], kept: Sequence[int], sizes: Mapping[i
         file(ascending, table)
     for bucket in buckets[:-1]:
         axes = sorted({axis for scope, _ in bucket for axis in scope})
-        file(axes[1:], _multiply(bucket, axes, size_at, sum_first=True))
+        file(axes[1:], _multiply(bucket, axes, size_at, modulus, sum_first=True))
         bucket.clear()
-    product = _multiply(buckets[-1], range(len(order), len(rank)), size_at, sum_first=False)
+    product = _multiply(buckets[-1], range(len(order), len(rank)), size_at, modulus, sum_first=False)
     if product.weights.shape == (shape := tuple(size_at[len(order) :])):
         return product
     return Table(np.broadcast_to(product.weights, shape), product.denominator)
 
 
-def _multiply(bucket: list[Factor], axes: Sequence[int], size_at: Sequence[int], *, sum_first: bool) -> Table:
+def _multiply(
+    bucket: list[Factor], axes: Sequence[int], size_at: Sequence[int], modulus: int | None, *, sum_first: bool
+) -> Table:
     denominator = math.prod([table.denominator for _, table in bucket])
     arrays = [t.weights.reshape([size_at[a] if a in scope else 1 for a in axes]) for scope, t in bucket]
     if not arrays:
@@ -59,10 +74,15 @@ def _multiply(bucket: list[Factor], axes: Sequence[int], size_at: Sequence[int],
     if (dtype := integer_type(denominator)) is object:
         arrays = [array.astype(object, copy=False) for array in arrays]
     cells = math.prod([size_at[axis] for axis in axes])
-    while len(arrays) > 2:
+    # A sum of products of residues would overflow, so each product is reduced before the sum.
+    while len(arrays) > (1 if modulus else 2):
         _merge_two(arrays, carefully=cells > _WORTH_BLAS)
+        if modulus:
+            arrays[-1] %= modulus
     if len(arrays) == 1:
         result = arrays[0].sum(axis=0) if sum_first else arrays[0]
+        if modulus and sum_first:
+            result %= modulus
     elif not sum_first:
         result = arrays[0] * arrays[1]
     else:
@@ -83,13 +103,15 @@ def _merge_two(arrays: list[NDArray[Any]], *, carefully: bool) -> None:
     arrays.append(smallest * arrays.pop(sizes.index(min(sizes))))
 
 
-def _elimination_order(factors: Sequence[Factor], kept: Sequence[int], sizes: Mapping[int, int]) -> list[int]:
+def _elimination_order(
+    factors: Sequence[Factor], kept: Sequence[int], sizes: Mapping[int, int], max_cells: int
+) -> list[int]:
     if len(kept) == len(sizes):
         return []
     work, order, widest = _greedy_order(factors, kept, sizes, _cells)
     if work > _WORTH_PLANNING:
         work, order, widest = min((work, order, widest), _greedy_order(factors, kept, sizes, _fill))
-    check_size("summing out the other nodes", widest)
+    check_size("summing out the other nodes", widest, max_cells)
     return order
 
 
