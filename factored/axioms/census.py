@@ -4,7 +4,7 @@ Each statement is a variable of a SAT formula, and each instance of an axiom a c
 only for the least structure of each class under relabelling; the others are its images.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import combinations, compress, permutations, product
 
 import numpy as np
@@ -28,6 +28,7 @@ from factored.base.deadline import Deadline, OutOfTimeError
 from factored.base.errors import InputError, LimitError
 from factored.base.progress import Progress, silent
 from factored.lattice.ground import Mask
+from factored.sat.dictionary_order import demand_at_most
 from factored.sat.solver import TRUE, Solver
 
 __all__ = ["Census", "count_structures", "structures"]
@@ -198,7 +199,7 @@ class Census:
             )
         for image in relabellings[1:].tolist():
             deadline.check()
-            _demand_not_above(solver, variables, [variables[index] for index in image])
+            demand_at_most(solver, zip(variables, [variables[index] for index in image], strict=True))
         while solver.solve():
             literals = solver.model()[1 : len(variables) + 1]
             yield np.array(literals) > 0
@@ -213,13 +214,3 @@ class Census:
             deadline.check()
             table = connections(range(size), list(compress(pairs, chosen)), list(zip(range(size))))
             yield np.array([not table[i][j] >> z & 1 for i, j, z in places], dtype=np.bool_)
-
-
-def _demand_not_above(solver: Solver, first: Sequence[int], second: Sequence[int]) -> None:
-    """Demand that one list of variables is at most the other, in dictionary order."""
-    tied = TRUE
-    for a, b in zip(first, second, strict=True):
-        if a != b:
-            still = solver.variable()
-            solver.add_all([(-tied, -a, b), (-tied, -a, still), (-tied, b, still)])
-            tied = still

@@ -3,7 +3,15 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-__all__ = ["FactoredError", "InputError", "LimitError", "UndecidedError", "located", "unknown_name"]
+__all__ = [
+    "EvidenceError",
+    "FactoredError",
+    "InputError",
+    "LimitError",
+    "UndecidedError",
+    "located",
+    "unknown_name",
+]
 
 
 class FactoredError(Exception):
@@ -16,6 +24,13 @@ class InputError(FactoredError, ValueError):
 
 class LimitError(InputError):
     """A request is past a stated limit of size or nesting."""
+
+
+class EvidenceError(FactoredError):
+    """A certificate, a derivation or a counterexample does not show what it claims; the message says why.
+
+    Every check of evidence raises this when the evidence is bad, and otherwise returns something true.
+    """
 
 
 class UndecidedError(FactoredError):

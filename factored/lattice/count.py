@@ -2,11 +2,12 @@
 
 import operator
 from decimal import Decimal
-from typing import Any
+from numbers import Integral
+from typing import Any, SupportsIndex, TypeGuard
 
 from factored.base.errors import InputError
 
-__all__ = ["Count", "roughly", "whole_number"]
+__all__ = ["Count", "is_integer", "roughly", "whole_number"]
 
 
 class Count(int):
@@ -42,10 +43,25 @@ def roughly(number: int) -> str:
     return f"{number:,}" if abs(number) < 10**15 else f"about {Count(number):.2e}"
 
 
-def whole_number(value: Any, what: str) -> int:
-    """Return `value` if it is one of 0, 1, 2, ..., and otherwise say that `what` must be."""
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
+def whole_number(value: Any, what: str, *, least: int = 0) -> int:
+    """Return `value` as an ``int`` of at least `least`, or else say that `what` must be one.
+
+    Every size, count and seed is read here. numpy's integers pass; ``True`` and ``2.0`` do not.
+
+    Examples
+    --------
+    >>> whole_number(0, "samples", least=1)
+    Traceback (most recent call last):
+    factored.base.errors.InputError: samples must be 1 or more, not 0
+    """
+    if not is_integer(value):
         raise InputError(f"{what} must be a whole number, not {value!r}")
-    if value < 0:
-        raise InputError(f"{what} must be 0 or more, not {roughly(value)}")
-    return operator.index(value)
+    number = operator.index(value)
+    if number < least:
+        raise InputError(f"{what} must be {least} or more, not {roughly(number)}")
+    return number
+
+
+def is_integer(value: object) -> TypeGuard[SupportsIndex]:
+    """Return whether `value` is an integer, of Python's or of another library's, and no Boolean."""
+    return isinstance(value, Integral) and not isinstance(value, bool)

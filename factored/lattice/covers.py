@@ -11,7 +11,7 @@ from factored.lattice.count import roughly
 from factored.lattice.enumeration import PartitionFamily
 from factored.lattice.ground import Indices
 from factored.lattice.labels import block_count
-from factored.lattice.partition import Partition, checked_partition
+from factored.lattice.partition import Partition, checked_partition, partition_on
 
 if TYPE_CHECKING:
     import networkx
@@ -31,7 +31,7 @@ def coarser_covers(partition: Partition) -> Iterator[Partition]:
     [{{0, 1, 2}, {3}}, {{0, 1, 3}, {2}}, {{0, 1}, {2, 3}}]
     """
     ground = checked_partition(partition).ground
-    return (Partition.on(ground, labels) for labels in _joins(partition.labels))
+    return (partition_on(ground, labels) for labels in _joins(partition.labels))
 
 
 def finer_covers(partition: Partition) -> Iterator[Partition]:

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factored.base.errors import InputError, LimitError
-from factored.lattice.count import roughly
+from factored.lattice.count import is_integer, roughly, whole_number
 
-__all__ = ["Ground", "Indices", "Mask"]
+__all__ = ["Ground", "Indices", "Mask", "is_missing", "listed_elements", "read_domain"]
 
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -42,7 +42,7 @@ class Ground:
             return elements
         if isinstance(elements, bool):
             raise InputError(f"expected a size or a collection of elements, not {elements}")
-        if isinstance(elements, int | np.integer):
+        if is_integer(elements):
             return Ground.of_size(int(elements))
         if isinstance(elements, range) and elements == range(len(elements)):
             return Ground.of_size(len(elements))
@@ -125,7 +125,44 @@ class Ground:
         return other.positions(self.elements)
 
 
-def listed_elements(elements: Iterable[Any]) -> list[Any]:
+def read_domain(values: Any, *, limit: int, hint: str = "") -> Sequence[Any]:
+    """Return the values of a variable, a factor or a node, which are given as a size or as a collection.
+
+    A size stands for ``range(size)``. The result is a range or a tuple of Python values: at least one,
+    distinct, hashable and none missing. Past `limit` values it is refused, and the message ends in `hint`.
+
+    Examples
+    --------
+    >>> read_domain(np.int64(2), limit=10), read_domain(np.array(["no", "yes"]), limit=10)
+    (range(0, 2), ('no', 'yes'))
+    """
+    domain: Sequence[Any]
+    if is_integer(values):
+        domain = range(whole_number(values, "the number of values"))
+    elif isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise InputError(f"expected a size or a list of values such as [0, 1], not {values!r:.80}")
+    elif isinstance(values, range):
+        domain = values
+    else:
+        domain = tuple(v.item() if isinstance(v, np.generic) else v for v in listed_elements(values))
+    if domain[limit:]:  # The length of a range may be too large for len.
+        raise LimitError(f"the values are past the limit of {limit:,}" + (f"; {hint}" if hint else ""))
+    if not domain:
+        raise InputError("the list of values is empty; there must be at least one value")
+    if not isinstance(domain, range):
+        Ground.of(domain)
+        for value in filter(is_missing, domain):
+            raise InputError(f"{value} cannot be a value: a missing value such as NaN is not equal to itself")
+    return domain
+
+
+def is_missing(value: object) -> bool:
+    """Return whether a value is unequal to itself, as NaN is, or cannot tell, as pandas' NA cannot."""
+    is_equal: object = value == value
+    return is_equal is not True and is_equal is not np.True_
+
+
+def listed_elements(elements: Any) -> list[Any]:
     """Return a collection as a list of Python values, in an order that no hash seed changes."""
     if isinstance(elements, np.ndarray):
         return list(elements.tolist())

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factored.base.errors import InputError
-from factored.lattice.ground import Indices
+from factored.lattice.ground import Indices, is_missing
 
 __all__ = [
     "block_count",
@@ -18,6 +18,7 @@ __all__ = [
     "encode",
     "first_positions",
     "is_function_of",
+    "joint_labels",
     "refine",
 ]
 
@@ -84,9 +85,8 @@ def encode(values: Iterable[Hashable]) -> Indices:
 def _refuse_missing(values: Collection[Any]) -> None:
     if set(map(type, values)) <= {int, str, bool}:
         return
-    for value in values:
-        if (equal := value == value) is not True and equal is not np.True_:
-            raise _missing(value)
+    for value in filter(is_missing, values):
+        raise _missing(value)
     # Tuples compare their parts by identity first, which hides a NaN.
     _refuse_missing(set(itertools.chain.from_iterable(v for v in values if isinstance(v, tuple))))
 
@@ -99,6 +99,29 @@ def refine(first: Indices, second: Indices) -> Indices:
     """Return the labels of the common refinement."""
     width = block_count(second)
     return _renumber(first * width + second, block_count(first) * width)
+
+
+def joint_labels(columns: Iterable[NDArray[Any]], size: int) -> Indices:
+    """Return the labels of the common refinement of any number of columns, each of `size` codes.
+
+    Codes are integers from 0 up to 2^31, of any type, and need not be canonical. Rows are read as numbers
+    with a digit for each column, so they are renumbered only when those would overflow.
+
+    Examples
+    --------
+    >>> joint_labels([np.array([5, 5, 2, 5]), np.array([1, 0, 1, 1])], 4).tolist()
+    [0, 1, 2, 0]
+    """
+    keys, span = np.zeros(size, dtype=np.intp), 1
+    for codes in columns:
+        width = block_count(codes)
+        if span * width >= 2**62:
+            keys = _renumber(keys, span)
+            span = block_count(keys)
+        keys *= width
+        np.add(keys, codes, out=keys, dtype=np.intp, casting="unsafe")
+        span *= width
+    return _renumber(keys, span)
 
 
 def coarsen(first: Indices, second: Indices) -> Indices:

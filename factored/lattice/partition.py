@@ -10,7 +10,7 @@ from factored.lattice.ground import Ground, Indices, listed_elements
 from factored.lattice.labels import block_count, canonical, coarsen, encode, is_function_of, refine
 from factored.lattice.latex import latex_element, latex_set
 
-__all__ = ["Partition", "checked_partition", "partitions_of_rows"]
+__all__ = ["Partition", "checked_partition", "partition_on", "partitions_of_rows"]
 
 _MOST_SHOWN = 256
 
@@ -56,11 +56,8 @@ class Partition:
 
     @staticmethod
     def on(ground: Ground, labels: Indices) -> "Partition":
-        """Wrap labels that are already canonical, unchecked and uncopied. For use inside the package."""
-        partition = object.__new__(Partition)
-        labels.flags.writeable = False
-        partition._ground, partition._labels = ground, labels
-        return partition
+        """The old name of `partition_on`."""
+        return partition_on(ground, labels)
 
     @staticmethod
     def from_labels(labels: Iterable[Hashable], elements: Iterable[Hashable] | None = None) -> "Partition":
@@ -74,7 +71,7 @@ class Partition:
             raise InputError("labels go in the order of the elements, and a set has no order")
         codes = encode(labels)
         if elements is None:
-            return Partition.on(Ground.of_size(len(codes)), codes)
+            return partition_on(Ground.of_size(len(codes)), codes)
         if isinstance(elements, set | frozenset):
             raise InputError("elements go in the order of their labels, and a set has no order")
         listed = listed_elements(elements)
@@ -83,25 +80,25 @@ class Partition:
             raise InputError(f"there are {len(codes)} labels for {ground.size} elements")
         if isinstance(ground.elements, range):
             codes = canonical(codes[np.argsort(listed)])
-        return Partition.on(ground, codes)
+        return partition_on(ground, codes)
 
     @staticmethod
     def from_key(elements: int | Iterable[Hashable], key: Callable[[Any], Hashable]) -> "Partition":
         """Group `elements` (a size or a collection) by the value of `key`."""
         ground = Ground.of(elements)
-        return Partition.on(ground, encode([key(element) for element in ground.elements]))
+        return partition_on(ground, encode([key(element) for element in ground.elements]))
 
     @staticmethod
     def discrete(elements: int | Iterable[Hashable]) -> "Partition":
         """Return the finest partition: each element alone."""
         ground = Ground.of(elements)
-        return Partition.on(ground, np.arange(ground.size))
+        return partition_on(ground, np.arange(ground.size))
 
     @staticmethod
     def indiscrete(elements: int | Iterable[Hashable]) -> "Partition":
         """Return the coarsest partition: all elements together."""
         ground = Ground.of(elements)
-        return Partition.on(ground, np.zeros(ground.size, dtype=np.intp))
+        return partition_on(ground, np.zeros(ground.size, dtype=np.intp))
 
     @property
     def ground(self) -> Ground:
@@ -156,7 +153,7 @@ class Partition:
         labels = self.labels
         for other in others:
             labels = combine(labels, checked_partition(other).labels_on(self._ground))
-        return Partition.on(self._ground, labels)
+        return partition_on(self._ground, labels)
 
     def restrict(self, event: Iterable[Hashable]) -> "Partition":
         """Return the partition of `event`, a collection of elements, into its parts of the blocks."""
@@ -189,7 +186,7 @@ class Partition:
             raise InputError("a pullback along a function needs its domain")
         source = Ground.of(domain)
         images = self._ground.positions([along(element) for element in source.elements])
-        return Partition.on(source, canonical(self.labels[images]))
+        return partition_on(source, canonical(self.labels[images]))
 
     def __len__(self) -> int:
         return block_count(self.labels)
@@ -226,7 +223,7 @@ class Partition:
         return self._hash
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Partition.on, (self._ground, self.labels)
+        return partition_on, (self._ground, self.labels)
 
     def __str__(self) -> str:
         return "{" + ", ".join("{" + ", ".join(map(repr, part)) + "}" for part in self.block_lists()) + "}"
@@ -257,6 +254,14 @@ def checked_partition(value: object) -> Partition:
     if not isinstance(value, Partition):
         raise InputError(f"expected a Partition, not {type(value).__name__}")
     return value
+
+
+def partition_on(ground: Ground, labels: Indices) -> Partition:
+    """Return the partition with labels that are already canonical. They are neither checked nor copied."""
+    partition = object.__new__(Partition)
+    labels.flags.writeable = False
+    partition._ground, partition._labels = ground, labels
+    return partition
 
 
 def partitions_of_rows(ground: Ground, rows: np.typing.NDArray[Any]) -> Iterator[Partition]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from factored.base.errors import InputError, LimitError, located, unknown_name
-from factored.lattice.ground import Ground, Indices, listed_elements
+from factored.lattice.ground import Ground, Indices, read_domain
 from factored.lattice.partition import Partition
 
 __all__ = ["MAX_POINTS", "argument_axes", "cells_of_factorization", "domains_of_product"]
@@ -46,12 +46,12 @@ def domains_of_product(factors: Mapping[Any, int | Iterable[Hashable]]) -> list[
     domains: list[Sequence[Any]] = []
     for name, values in factors.items():
         with located(f"factor {name!r}"):
-            domain = range(values) if isinstance(values, int | np.integer) else tuple(listed_elements(values))
-            if not domain[1:2]:
-                raise InputError(f"a factor needs at least two values, and this has {len(domain)}")
-            if domain[MAX_POINTS // math.prod(map(len, domains)) :]:
+            listed = list(values) if isinstance(values, str) else values  # As in partitions("abc").
+            domain = read_domain(listed, limit=MAX_POINTS, hint="use a Circuit")
+            if len(domain) < 2:
+                raise InputError("a factor needs at least two values, and this has 1")
+            if math.prod(map(len, domains)) * len(domain) > MAX_POINTS:
                 raise LimitError(f"the product is past the limit of {MAX_POINTS:,} points; use a Circuit")
-            Ground.of(domain)
         domains.append(domain)
     return domains
 

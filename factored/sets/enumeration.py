@@ -18,7 +18,8 @@ from factored.lattice.labels import canonical, canonical_rows
 from factored.lattice.partition import Partition, checked_partition
 from factored.sets.arguments import checked_factored_set
 from factored.sets.factored_set import FactoredSet
-from factored.sets.placement import Placement, Shape, shapes_of
+from factored.sets.placement import Placement
+from factored.sets.shapes import Shape, shapes_of
 
 __all__ = [
     "MAX_ELEMENTS",

@@ -12,7 +12,7 @@ from factored.base.html import Cells, Displayable, Parts, abridged
 from factored.base.text import counted
 from factored.lattice.ground import Ground, Indices, Mask, listed_elements
 from factored.lattice.labels import encode
-from factored.lattice.partition import Partition
+from factored.lattice.partition import Partition, partition_on
 from factored.sets.construction import cells_of_factorization, domains_of_product
 from factored.sets.event import Event
 from factored.sets.explanation import HistoryExplanation, Witness
@@ -158,7 +158,7 @@ class FactoredSet(Displayable):
         If every parameter of `function` names a factor it gets just those, and otherwise all of them in
         order. With `vectorized` it is called once, on arrays that broadcast to the grid.
         """
-        return Partition.on(self._ground, encode(self._tabulate(function, vectorized, encode)))
+        return partition_on(self._ground, encode(self._tabulate(function, vectorized, encode)))
 
     def tabulate(self, function: Callable[..., Any]) -> list[Any]:
         """Return the value of a function of the factors (see `variable`) at each point."""
@@ -194,7 +194,7 @@ class FactoredSet(Displayable):
             return variable.labels_on(self._ground)
         if not isinstance(variable, list | tuple):
             raise InputError(f"a variable is a Partition or a list of them, not {variable!r}")
-        return Partition.on(self._ground, np.zeros(len(self), np.intp)).common_refinement(*variable).labels
+        return partition_on(self._ground, np.zeros(len(self), np.intp)).common_refinement(*variable).labels
 
     def conditions(self, given: Condition) -> tuple[Indices, Mask]:
         """Return the labels of the blocks to condition on, and which points are in one of them."""
@@ -365,7 +365,7 @@ class _Factors(Mapping[Any, Partition]):
         owner = self._owner
         (axis,) = owner._axes([name])
         stride = math.prod(owner.sizes[axis + 1 :])
-        return Partition.on(owner.ground, encode(owner.cells // stride % max(owner.sizes[axis], 1)))
+        return partition_on(owner.ground, encode(owner.cells // stride % max(owner.sizes[axis], 1)))
 
     def __contains__(self, name: object) -> bool:
         return name in self._owner.names

@@ -10,7 +10,7 @@ from factored.base.errors import InputError, LimitError
 from factored.base.text import braced, counted, printable
 from factored.lattice.ground import Indices, Mask
 from factored.lattice.labels import canonical, coarsen
-from factored.lattice.partition import Partition
+from factored.lattice.partition import Partition, partition_on
 from factored.sets.event import Event
 from factored.sets.factored_set import FactoredSet, Points, Variable
 
@@ -106,7 +106,7 @@ def observes(
     if isinstance(observed, Partition) or is_list:
         return _observes_partition(factored_set, agent, _partition(factored_set, observed), world)
     outside = ~Event(factored_set.ground, factored_set.mask(observed))
-    before = _overlap(factored_set, agent, Partition.on(factored_set.ground, canonical(outside.mask * 1)))
+    before = _overlap(factored_set, agent, partition_on(factored_set.ground, canonical(outside.mask * 1)))
     after = _overlap(factored_set, agent, world, outside)
     reasons = [f"the agent and the event both depend on {before}"] * bool(before)
     reasons += [f"where the event fails, the agent and the world both depend on {after}"] * bool(after)
@@ -128,7 +128,7 @@ def _observes_partition(
         relevant = space.history(world, given=Event(space.ground, outside))
         # The subagent must not tell apart two points outside the block that differ in relevant factors alone.
         alike = np.where(outside, _cells_without(space, relevant), len(space) + np.arange(len(space)))
-        subagents.append(Partition.on(space.ground, coarsen(whole.labels, canonical(alike))))
+        subagents.append(partition_on(space.ground, coarsen(whole.labels, canonical(alike))))
     shared = _overlap(space, whole, observed)
     reasons = [f"the agent and the partition both depend on {shared}"] * bool(shared)
     lost = _told_apart(space.labels(subagents), whole.labels)
@@ -224,7 +224,7 @@ def possible_counterfactuals(
 
 
 def _partition(space: FactoredSet, variable: Any) -> Partition:
-    return Partition.on(space.ground, space.labels(variable))
+    return partition_on(space.ground, space.labels(variable))
 
 
 def _cells_without(space: FactoredSet, factors: frozenset[Any]) -> Indices:

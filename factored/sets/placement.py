@@ -7,35 +7,16 @@ that stands for it has every factor's labels canonical, and factors of one size 
 import itertools
 import math
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from factored.lattice.dictionary_order import Language
+from factored.sets.shapes import Shape
 
-__all__ = ["Placement", "Shape", "shapes_of"]
-
-Shape: TypeAlias = tuple[int, ...]
-
-
-def shapes_of(size: int) -> list[Shape]:
-    """Return the ways to write a positive `size` as an ascending product, those with fewest factors first.
-
-    Examples
-    --------
-    >>> shapes_of(12), shapes_of(1)
-    ([(12,), (2, 6), (3, 4), (2, 2, 3)], [()])
-    """
-
-    def products(number: int, least: int) -> Iterator[Shape]:
-        yield (number,)
-        for first in range(least, math.isqrt(number) + 1):
-            if number % first == 0:
-                yield from ((first, *rest) for rest in products(number // first, first))
-
-    return [()] if size == 1 else sorted(products(size, 2), key=len)
+__all__ = ["Placement"]
 
 
 class _Seen(NamedTuple):

@@ -27,7 +27,7 @@ from factored.base.text import counted
 from factored.base.verdict import Verdict
 from factored.lattice.count import roughly
 from factored.lattice.enumeration import count_partitions
-from factored.lattice.partition import Partition
+from factored.lattice.partition import Partition, partition_on
 from factored.sets.factored_set import FactoredSet
 from factored.sets.probability.distribution import ProductDistribution
 
@@ -140,7 +140,7 @@ class _Check:
 
         def draw(rng: random.Random) -> Scope:
             labels = random_variables(space, 4, rng)
-            chosen = {name: Partition.on(space.ground, row) for name, row in zip("ABCD", labels, strict=True)}
+            chosen = {name: partition_on(space.ground, row) for name, row in zip("ABCD", labels, strict=True)}
             return GroupScope(list(chosen), space.test(labels, self.deadline), _untold, chosen)
 
         return self._sample(f"4 partitions of {points}", draw, size)

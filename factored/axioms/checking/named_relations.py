@@ -15,7 +15,7 @@ from factored.base.deadline import Deadline
 from factored.base.errors import InputError, located, unknown_name
 from factored.lattice.ground import Indices
 from factored.lattice.labels import encode, refine
-from factored.lattice.partition import Partition
+from factored.lattice.partition import Partition, partition_on
 from factored.sets.factored_set import FactoredSet
 from factored.sets.protocol import Factored
 
@@ -182,7 +182,7 @@ def _labels_by_name(subject: Any, space: Space, variables: Any) -> dict[Any, Ind
 def _labels(subject: Any, space: Space, variable: Any) -> Indices:
     if isinstance(subject, FactoredSet):
         labels = subject.labels(subject.variable(variable) if callable(variable) else variable)
-        variable = Partition.on(subject.ground, labels)
+        variable = partition_on(subject.ground, labels)
     if isinstance(variable, Partition):
         return variable.labels_on(space.ground)
     if callable(variable):

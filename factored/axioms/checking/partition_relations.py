@@ -17,6 +17,7 @@ from factored.lattice.labels import block_count, canonical, encode, refine
 from factored.sets.factored_set import FactoredSet
 from factored.sets.grid import decompose
 from factored.sets.probability.distribution import ProductDistribution
+from factored.sets.probability.independence import in_proportion
 from factored.sets.probability.probabilities import read_probability, totals
 
 __all__ = [
@@ -109,9 +110,8 @@ class DistributionSpace:
         total, scale = sum(values), math.lcm(*(value.denominator for value in values))
         if total == 0 or (total != 1 and scale != 1):
             raise InputError(f"the probabilities sum to {total}; they must sum to 1, or all be whole counts")
-        # Products of two weights must not overflow.
         self._weights = np.array(
-            [int(v * scale) for v in values], np.int64 if total * scale < 2**31 else object
+            [int(v * scale) for v in values], np.int64 if total * scale < 2**63 else object
         )
 
     def coordinate(self, axis: int) -> Indices:
@@ -121,7 +121,7 @@ class DistributionSpace:
         points = 1 << np.arange(len(event))
         events = np.arange(1 << len(event))
         weight = (events[:, None] & points != 0) @ (self._weights * event)
-        dependent = weight[events[:, None] & events] * weight[-1] != weight[:, None] * weight
+        dependent = ~in_proportion(weight[events[:, None] & events], weight[:, None], weight, weight[-1:])
         is_block = np.zeros((len(labels), len(events)), dtype=np.bool_)
         np.put_along_axis(is_block, (labels[:, :, None] == labels[:, None, :]) @ points, True, axis=1)
         independent: Mask = ~(is_block @ dependent @ is_block.T)
@@ -139,7 +139,9 @@ class DistributionSpace:
         # Equality on the support is enough: both sides have the same sum, so nothing is left for the rest.
         def independent(x: int, y: int, z: int) -> bool:
             deadline.check()
-            return bool((marginal(x | y | z) * marginal(z) == marginal(x | z) * marginal(y | z)).all())
+            return bool(
+                in_proportion(marginal(x | y | z), marginal(x | z), marginal(y | z), marginal(z)).all()
+            )
 
         return lambda lefts, rights, z: [
             independent(x, y, z) for x, y in zip(lefts.tolist(), rights.tolist(), strict=True)

@@ -14,7 +14,7 @@ from factored.databases.database import Database
 from factored.databases.model import Model
 from factored.lattice.ground import listed_elements
 from factored.lattice.labels import encode
-from factored.lattice.partition import Partition
+from factored.lattice.partition import partition_on
 from factored.sets.arguments import block_numbers
 from factored.sets.event import Event
 from factored.sets.explanation import HistoryExplanation
@@ -36,7 +36,7 @@ class Listing:
 
     def explain(self, name: Hashable) -> HistoryExplanation:
         """Return the history of a variable, given the event."""
-        variable = Partition.on(self.factored_set.ground, encode(self.columns[name].codes))
+        variable = partition_on(self.factored_set.ground, encode(self.columns[name].codes))
         return self.factored_set.explain_history(variable, given=self.event)
 
 

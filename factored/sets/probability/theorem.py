@@ -13,7 +13,7 @@ from factored.base.errors import InputError, LimitError
 from factored.base.progress import Progress, silent
 from factored.lattice.count import roughly, whole_number
 from factored.lattice.ground import Indices, Mask
-from factored.lattice.partition import Partition
+from factored.lattice.partition import Partition, partition_on
 from factored.sets.arguments import checked_factored_set
 from factored.sets.event import Event
 from factored.sets.factored_set import Condition, FactoredSet, Variable
@@ -112,7 +112,7 @@ def fundamental_theorem(
     labels, inside = checked_factored_set(factored_set).conditions(given)
     # The event may have been an iterator, which is now used up.
     condition = (
-        Partition.on(factored_set.ground, labels) if inside.all() else Event(factored_set.ground, inside)
+        partition_on(factored_set.ground, labels) if inside.all() else Event(factored_set.ground, inside)
     )
     if factored_set.orthogonal(x, y, given=condition):
         return Identity(factored_set, factored_set.labels(x), factored_set.labels(y), labels, inside)
@@ -150,7 +150,7 @@ def general_position(
     if isinstance(variables, Partition) or not isinstance(variables, Iterable):
         raise InputError("expected a list or a mapping of variables")
     listed = variables.values() if isinstance(variables, Mapping) else variables
-    distinct = list(dict.fromkeys(Partition.on(ground, factored_set.labels(x)) for x in listed))
+    distinct = list(dict.fromkeys(partition_on(ground, factored_set.labels(x)) for x in listed))
     total = math.comb(len(distinct), 2) << max(len(distinct) - 2, 0)
     if total * max(ground.size, 1000) > MAX_CHECKS:
         raise LimitError(
@@ -162,7 +162,7 @@ def general_position(
     while True:
         candidate = ProductDistribution.random(factored_set, seed=seed, largest_weight=largest_weight)
         done = 0
-        for x, others, z in _elementary(distinct, Partition.on(ground, factored_set.labels([]))):
+        for x, others, z in _elementary(distinct, partition_on(ground, factored_set.labels([]))):
             deadline.check()
             progress("checking statements", done, total)
             done += len(others)
