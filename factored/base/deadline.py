@@ -1,12 +1,30 @@
-"""Time limits."""
+"""Time limits.
 
+Wherever the package takes `time_limit`, it is a number of seconds, and None means no limit.
+"""
+
+import enum
 import math
 import time
 from numbers import Real
+from typing import Final, TypeAlias
 
 from factored.base.errors import InputError, UndecidedError
 
-__all__ = ["Deadline", "OutOfTimeError"]
+__all__ = ["UNSET", "Deadline", "OutOfTimeError", "TimeLimit"]
+
+
+class _Unset(enum.Enum):
+    UNSET = enum.auto()
+
+    def __repr__(self) -> str:
+        return "UNSET"
+
+
+UNSET: Final = _Unset.UNSET
+"""The default of `time_limit` in calls whose usual limit hangs on their other arguments."""
+
+TimeLimit: TypeAlias = float | _Unset | None
 
 
 class OutOfTimeError(UndecidedError):
@@ -14,13 +32,18 @@ class OutOfTimeError(UndecidedError):
 
 
 class Deadline:
-    """A moment, `seconds` from now, at which long work stops. None means never."""
+    """A moment, `seconds` from now, at which long work stops. None means never, and `UNSET` means `default`.
 
-    def __init__(self, seconds: float | None = None) -> None:
-        if seconds is not None and not (isinstance(seconds, Real) and seconds >= 0):
-            raise InputError(f"a time limit is a number of seconds, 0 or more, not {seconds!r}")
-        self.seconds = seconds
-        self._end = math.inf if seconds is None else time.monotonic() + seconds
+    This is the one reader of `time_limit` arguments.
+    """
+
+    def __init__(self, seconds: TimeLimit = None, *, default: float | None = None) -> None:
+        given = default if seconds is UNSET else seconds
+        is_duration = isinstance(given, Real) and not isinstance(given, bool) and given >= 0
+        if given is not None and not is_duration:
+            raise InputError(f"a time limit is a number of seconds, 0 or more, not {given!r}")
+        self.seconds = None if given is None else float(given)
+        self._end = math.inf if self.seconds is None else time.monotonic() + self.seconds
 
     @property
     def remaining(self) -> float:
@@ -39,5 +62,4 @@ class Deadline:
     def check(self) -> None:
         """Raise `OutOfTimeError` if the work must stop."""
         if self.expired:
-            limit = "" if self.seconds is None else f" of {self.seconds:g} s"
-            raise OutOfTimeError(f"the time limit{limit} passed before the work was done")
+            raise OutOfTimeError("the time limit passed before the work was done")

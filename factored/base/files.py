@@ -1,18 +1,31 @@
-"""Reading text, and writing files so that a failure loses nothing."""
+"""Reading text, and writing files so that nothing is lost."""
 
+import mmap
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from factored.base.errors import InputError, LimitError
 
-__all__ = ["PathLike", "atomic_path", "read_text", "write_text"]
+__all__ = ["FileKind", "PathLike", "atomic_path", "check_output", "read_text", "write_text"]
 
 PathLike: TypeAlias = str | os.PathLike[str]
+FileKind: TypeAlias = Literal["certificate", "database", "picture", "Lean proof"]
+
+# What marks each kind of text that the package writes, also after a user has edited or reformatted it.
+_MARKS: dict[FileKind, re.Pattern[bytes]] = {
+    "certificate": re.compile(rb'(?s)\A(\xef\xbb\xbf)?\s*\{(?=.*?"database"\s*:)(?=.*?"steps"\s*:)'),
+    "database": re.compile(
+        rb"(?m)^(\xef\xbb\xbf)?[ \t]*(\[ *(variables|space) *\]|(variables|space)(\.| *= *\{))"
+    ),
+    "Lean proof": re.compile(rb"(?m)^import Factored"),
+}
+_PICTURE_SUFFIXES = {".svg", ".png", ".pdf"}
 
 
 def read_text(path: PathLike, *, max_bytes: int) -> str:
@@ -27,24 +40,75 @@ def read_text(path: PathLike, *, max_bytes: int) -> str:
         raise InputError(f"{path}: cannot read the file: {error.strerror}") from None
 
 
+def check_output(path: PathLike, kind: FileKind | None) -> None:
+    """Raise `InputError` unless a file of this kind can be written at `path` with nothing lost.
+
+    An output may replace an empty file or an earlier one of its own kind, unless that is write-protected.
+    """
+    with _writing(path):
+        target = Path(os.path.realpath(path))
+        _check_place(path, target)
+        _check_kind(path, target, kind)
+
+
 @contextmanager
 def atomic_path(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch file of the same name, which replaces `path` only if the block succeeds."""
-    target = Path(path).resolve()
-    try:
-        if target.exists() and not target.is_file():
-            raise InputError(f"{path}: cannot write there: it is not a regular file")
+    """Yield a scratch file of the same name, which replaces `path` only if the block succeeds.
+
+    What it would replace must pass `check_output`.
+    """
+    with _writing(path):
+        target = Path(os.path.realpath(path))
+        _check_place(path, target)
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".factored-") as folder:
             scratch = Path(folder, target.name)
             yield scratch
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())  # Some file systems report a full disk no sooner.
             if target.exists():
+                _check_kind(path, target, _kind_of(scratch))
                 shutil.copymode(target, scratch)
             scratch.replace(target)
-    except OSError as error:
-        raise InputError(f"{path}: cannot write the file: {error.strerror}") from None
 
 
 def write_text(path: PathLike, text: str) -> None:
     """Write UTF-8 text atomically."""
     with atomic_path(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="\n")
+
+
+@contextmanager
+def _writing(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot write the file: {error.strerror}") from None
+
+
+def _check_place(path: PathLike, target: Path) -> None:
+    if target.is_dir():
+        raise InputError(f"{path}: cannot write there: it is a folder")
+    if Path(path).exists() and not target.is_file():
+        raise InputError(f"{path}: cannot write there: it is not a regular file")
+    if not target.parent.is_dir():
+        raise InputError(f"{path}: cannot write the file: its folder does not exist")
+    if not os.access(target.parent, os.W_OK):
+        raise InputError(f"{path}: cannot write the file: its folder is write-protected")
+    # Renaming ignores a file's own protection, and so does `os.access` for the superuser.
+    if target.exists() and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+        raise InputError(f"{path}: not written, since the file is write-protected")
+
+
+def _check_kind(path: PathLike, target: Path, kind: FileKind | None) -> None:
+    if target.exists() and target.stat().st_size and (held := _kind_of(target)) != kind:
+        content = f"a {held}" if held else f"something other than a {kind}"
+        raise InputError(f"{path}: not written, since it holds {content}; choose another name, or delete it")
+
+
+def _kind_of(file: Path) -> FileKind | None:
+    if not file.stat().st_size:
+        return None
+    with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        if file.suffix.lower() in _PICTURE_SUFFIXES and content[:1] in (b"<", b"%", b"\x89"):
+            return "picture"
+        return next((kind for kind, mark in _MARKS.items() if mark.search(content)), None)

@@ -1,40 +1,137 @@
-"""What the commands on databases share."""
+"""The options that commands share."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from factored.base.errors import FactoredError, InputError
+from factored.base.errors import InputError
+from factored.base.files import FileKind, check_output
+from factored.cli.clock import keep_time_for_writing, start_clock, time_left
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
     from factored.databases.database import Database
 
-__all__ = ["echo_json", "limits", "open_database", "refuse_overwriting", "spreading", "workers"]
+__all__ = [
+    "InputFile",
+    "OutputFile",
+    "echo_json",
+    "inference_time_left",
+    "limits",
+    "open_database",
+    "spreading",
+    "time_limit_option",
+]
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _EXAMPLE = "example:"
 
 
+class InputFile(click.Path):
+    """The type of an argument that names a file to read, which no output of the run may then replace."""
+
+    def __init__(self, role: str = "input") -> None:
+        super().__init__()
+        self._role = role
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        _claim(value, f"the {self._role}", ctx, is_output=False)
+        return value
+
+
+class OutputFile(click.Path):
+    """The type of an option that names a file to write. Before any work, it refuses one that would lose data.
+
+    That is an input, another output of the run, a write-protected file, or a file of another kind.
+    """
+
+    def __init__(self, kind: FileKind) -> None:
+        super().__init__()
+        self._kind = kind
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if ctx is not None and ctx.resilient_parsing:  # The shell is completing a word.
+            return value
+        if value == "-":
+            raise InputError(f"a {self._kind} cannot go to standard output; name a file")
+        _claim(value, f"the {self._kind}", ctx, is_output=True)
+        if self._kind == "picture":
+            from factored.draw.output import check_path
+
+            check_path(value)
+        else:
+            check_output(value, self._kind)
+        keep_time_for_writing()
+        return value
+
+
+def _claim(path: str, role: str, ctx: click.Context | None, *, is_output: bool) -> None:
+    """Note that the run uses a file. Only inputs may share one."""
+    if ctx is None:
+        return
+    identity = _identity(path)
+    if is_output and identity == _identity_of_standard_output():
+        raise InputError(f"{path}: standard output goes there too; give {role} a file of its own")
+    claims: dict[object, tuple[str, bool]] = ctx.meta.setdefault(__name__, {})
+    if identity in claims:
+        other, other_is_output = claims[identity]
+        if is_output and other_is_output:
+            raise InputError(f"{path}: {role} would overwrite {other}; give each a file of its own")
+        if is_output or other_is_output:
+            raise InputError(f"{path}: that would overwrite {other if is_output else role}")
+    claims[identity] = role, is_output
+
+
+def _identity(path: str) -> object:
+    """Return what all names of one file share, links included."""
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except OSError:
+        return os.path.normcase(os.path.realpath(path))
+    return status.st_dev, status.st_ino
+
+
+def _identity_of_standard_output() -> object:
+    with suppress(OSError, AttributeError):  # It may be closed, or no file at all.
+        status = os.fstat(sys.stdout.fileno())
+        return status.st_dev, status.st_ino
+    return None
+
+
+def time_limit_option(help_text: str = "Stop after this many seconds.") -> Callable[[Command], Command]:
+    """Add ``--time-limit``, which the whole command then keeps. Its work asks `time_left` for its share."""
+    return click.option(
+        "--time-limit",
+        type=click.FloatRange(min=0),
+        metavar="S",
+        help=help_text,
+        expose_value=False,
+        callback=lambda ctx, param, seconds: start_clock(seconds),
+    )
+
+
 def limits(command: Command) -> Command:
     """Add the options that limit inference."""
-    whole = click.IntRange(min=1)
-    seconds = click.option(
-        "--time-limit", type=click.FloatRange(min=0), metavar="S", help="Seconds; 30 by default."
-    )
     conflicts = click.option(
         "--conflicts",
-        type=whole,
+        type=click.IntRange(min=1),
         metavar="N",
         help="A budget in place of the clock: the same on any machine.",
     )
-    return seconds(conflicts(command))
+    return time_limit_option("Seconds; 30 by default.")(conflicts(command))
+
+
+def inference_time_left() -> float | None:
+    """Return the `time_limit` for the next piece of inference, in a command that has `limits`."""
+    from factored.inference.engine import DEFAULT_TIME_LIMIT
+
+    has_budget = click.get_current_context().params["conflicts"] is not None
+    return time_left(default=None if has_budget else DEFAULT_TIME_LIMIT)
 
 
 def spreading(command: Command) -> Command:
@@ -54,55 +151,6 @@ def open_database(source: str) -> "Database":
     return database(source.removeprefix(_EXAMPLE)) if source.startswith(_EXAMPLE) else load_database(source)
 
 
-def refuse_overwriting(source: str, *outputs: str | None) -> None:
-    """Refuse, before any work is done, outputs that would replace the input or have no folder."""
-    for output in filter(None, outputs):
-        if Path(output).resolve() == Path(source).resolve():
-            raise InputError(f"{output}: that would overwrite the database")
-        if Path(output).is_dir():
-            raise InputError(f"{output}: cannot write there: it is a folder")
-        if not Path(output).resolve().parent.is_dir():
-            raise InputError(f"{output}: cannot write the file: its folder does not exist")
-
-
 def echo_json(data: object) -> None:
     """Print one JSON document."""
     click.echo(json.dumps(data))
-
-
-@contextmanager
-def workers(jobs: int | None, dask: str | None, tasks: int) -> Iterator["Executor | None"]:
-    """Yield the executor that the options ask for, if any, with no more processes than tasks."""
-    if jobs and dask:
-        raise click.UsageError("give --jobs or --dask, not both")
-    if dask:
-        try:
-            from distributed import Client
-
-            client = Client(dask, timeout=10)
-        except ImportError:
-            raise FactoredError("--dask needs the package's optional extra 'dask'") from None
-        except (OSError, ValueError) as error:
-            raise InputError(f"cannot reach a Dask scheduler at {dask}: {error}") from None
-        with client:
-            yield client.get_executor(pure=False)
-    elif jobs and min(jobs, tasks) > 1:
-        import multiprocessing
-        import signal
-        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-
-        # Ctrl-C reaches every process of the group. Only this one answers it, by ending the others.
-        with ProcessPoolExecutor(
-            min(jobs, tasks), initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-        ) as pool:
-            try:
-                pool.submit(int).result()  # Fork now, before the progress bar has a thread.
-                yield pool
-            except BrokenExecutor:
-                raise FactoredError("a worker process was killed, perhaps for lack of memory") from None
-            except BaseException:
-                for child in multiprocessing.active_children():
-                    child.terminate()
-                raise
-    else:
-        yield None

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from factored.base.errors import FactoredError, InputError, LimitError
-from factored.base.files import PathLike
+from factored.base.files import PathLike, check_output
 
 __all__ = ["MissingExtraError", "check_count", "check_path", "file_format", "require_matplotlib"]
 
@@ -33,7 +33,7 @@ def check_path(path: PathLike | None) -> None:
     """Raise at once if no picture could be written to `path`, so that no long work is wasted on it.
 
     It checks that matplotlib is installed, that the suffix is ``.svg``, ``.png`` or ``.pdf``, and that the
-    folder exists. None, which asks for no file, passes.
+    file would replace nothing but an earlier picture. None, which asks for no file, passes.
 
     Examples
     --------
@@ -43,8 +43,7 @@ def check_path(path: PathLike | None) -> None:
         return
     require_matplotlib()
     file_format(path)
-    if not (folder := Path(path).parent).is_dir():
-        raise InputError(f"{path}: cannot write the file: there is no folder {folder}")
+    check_output(path, "picture")
 
 
 def check_count(count: int, things: str, limit: int, advice: str = "") -> None:

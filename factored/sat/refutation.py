@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from factored.base.deadline import Deadline
+from factored.base.errors import FactoredError
 from factored.sat.solver import Solver
 
 __all__ = ["CoreFinder", "refutation"]
@@ -34,4 +35,8 @@ def refutation(clauses: Sequence[Sequence[int]], deadline: Deadline) -> list[lis
     solver.add_all(clauses)
     if solver.solve():
         raise AssertionError("the clauses to be refuted are satisfiable")
-    return solver.lemmas()
+    lemmas = solver.lemmas()
+    # The solver logs to a temporary file, whose end is lost without a word if the disk is full.
+    if not Solver().conflicts_on_adding([*clauses, *filter(None, lemmas)]):
+        raise FactoredError("the solver's proof was cut off; is the disk for temporary files full?")
+    return lemmas

@@ -74,6 +74,10 @@ class Solver:
         """Add each of the clauses."""
         self._engine.append_formula(clauses)
 
+    def conflicts_on_adding(self, clauses: Iterable[Sequence[int]]) -> bool:
+        """Add clauses until unit propagation alone finds a conflict, and return whether it did."""
+        return any(self._engine.add_clause(clause, no_return=False) is False for clause in clauses)
+
     def any_of(self, literals: Iterable[int]) -> int:
         """Return a literal that is true exactly when one of these is. Equal gates are shared."""
         inputs = frozenset(literals) - {FALSE}
@@ -147,4 +151,4 @@ class Solver:
     def lemmas(self) -> list[list[int]]:
         """Return the clauses learned so far. Each follows from the earlier ones by unit propagation."""
         lines = (line.split() for line in self._engine.get_proof())
-        return [list(map(int, words[:-1])) for words in lines if words and words[0] != "d"]
+        return [list(map(int, words[:-1])) for words in lines if words[-1:] == ["0"] and words[0] != "d"]

@@ -265,7 +265,7 @@ MODEL = ff.Model(F, [0, 1, 3, 2])
     ("call", "message"),
     [
         (lambda: draw.check_path("order.jpg"), "must end in .svg, .png or .pdf"),
-        (lambda: draw.check_path("no/such/order.svg"), "there is no folder"),
+        (lambda: draw.check_path("no/such/order.svg"), "folder does not exist"),
         (lambda: draw.order(TWO_BITS), "expected the result of infer"),
         (lambda: draw.countermodel(ORDER), "expected an Answer"),
         (lambda: draw.grid(MODEL), "database="),

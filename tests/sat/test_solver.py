@@ -4,8 +4,10 @@ import threading
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pysat.solvers import Glucose42
 
 from factored.base.deadline import Deadline, OutOfTimeError
+from factored.base.errors import FactoredError
 from factored.checker.propagation import Clauses
 from factored.sat.refutation import CoreFinder, refutation
 from factored.sat.shield import shielded
@@ -94,3 +96,19 @@ def test_shielded_work_runs_off_the_main_thread_and_its_errors_come_back():
     assert shielded(threading.current_thread, Deadline()) is not threading.main_thread()
     with pytest.raises(ZeroDivisionError):
         shielded(lambda: 1 / 0, Deadline())
+
+
+@pytest.mark.parametrize("kept", [0, 0.3, 0.9])
+def test_a_proof_that_is_cut_off_is_an_error(monkeypatch, kept):
+    pigeons = [[2 + 5 * pigeon + hole for hole in range(5)] for pigeon in range(6)]
+    apart = [[-a[hole], -b[hole]] for i, a in enumerate(pigeons) for b in pigeons[:i] for hole in range(5)]
+    assert refutation(pigeons + apart, Deadline())
+    whole = Glucose42.get_proof
+
+    def cut_off(engine):
+        text = "\n".join(whole(engine))
+        return text[: int(kept * len(text))].splitlines()
+
+    monkeypatch.setattr(Glucose42, "get_proof", cut_off)
+    with pytest.raises(FactoredError, match="cut off"):
+        refutation(pigeons + apart, Deadline())

@@ -1,25 +1,38 @@
 """``factored ask``."""
 
+import json
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from factored.base.deadline import Deadline
 from factored.base.errors import UndecidedError, located
-from factored.cli.options import echo_json, limits, open_database, refuse_overwriting, spreading, workers
-from factored.cli.terminal import progress_bar
+from factored.cli.clock import time_left
+from factored.cli.options import InputFile, OutputFile, inference_time_left, limits, open_database, spreading
+from factored.cli.terminal import note, printing_afterwards, progress_bar
+from factored.cli.workers import workers
 
 if TYPE_CHECKING:
+    from factored.databases.database import Database
     from factored.inference.answers import Answer, Conflict
 
 
 @click.command("ask")
-@click.argument("file")
+@click.argument("file", type=InputFile("database"))
 @click.argument("questions", metavar="QUESTION...", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON: one line for each question.")
 @click.option("--explain", is_flag=True, help="For a proof, give the rules it needs and the argument.")
-@click.option("--certificate", metavar="OUT", help="Save the proof or countermodel, for `factored verify`.")
-@click.option("--plot", metavar="OUT", help="Draw the countermodel, if there is one, as SVG, PNG or PDF.")
+@click.option(
+    "--certificate",
+    type=OutputFile("certificate"),
+    metavar="OUT",
+    help="Save the proof or countermodel, for `factored verify`.",
+)
+@click.option(
+    "--plot",
+    type=OutputFile("picture"),
+    metavar="OUT",
+    help="Draw the countermodel, if there is one, as SVG, PNG or PDF.",
+)
 @limits
 @click.option("--max-points", type=click.IntRange(min=1), metavar="N", help="The largest model to try.")
 @spreading
@@ -46,54 +59,64 @@ def command(
     from factored.inference.answers import InconsistentError
     from factored.inference.api import ask_many
     from factored.inference.parallel import ask_each
-    from factored.inference.result import heading
 
     if len(questions) > 1 and any(word.isalnum() for word in questions):
         raise click.UsageError('put each question in quotes, as in "X before Y"')
     if len(questions) > 1 and (certificate or plot):
         raise click.UsageError("--certificate and --plot take a single QUESTION, in quotes")
-    refuse_overwriting(file, certificate, plot)
-    if plot:
-        from factored import draw
-
-        draw.check_path(plot)
     database = open_database(file)
-    deadline = Deadline(budget["time_limit"])
     try:
-        with workers(jobs, dask, len(questions)) as executor, progress_bar() as progress, located(file):
+        with (
+            workers(jobs, dask, len(questions)) as (executor, at_once),
+            progress_bar() as progress,
+            located(file),
+        ):
             if executor is None:
-                answers = ask_many(database, questions, progress=progress, **budget)
+                answers = ask_many(
+                    database, questions, time_limit=inference_time_left(), progress=progress, **budget
+                )
             else:
-                answers = ask_each(database, questions, executor=executor, progress=progress, **budget)
+                answers = ask_each(
+                    database,
+                    questions,
+                    executor=executor,
+                    total_time_limit=time_left(),
+                    workers=at_once,
+                    progress=progress,
+                    **budget,
+                )
     except InconsistentError as error:
-        conflict = error.conflict
-        reason = _reason(conflict, deadline) if explain else {}
-        if as_json:
-            echo_json(heading(database) | conflict.to_dict() | reason)
-        else:
-            click.echo("\n\n".join([str(conflict), *reason.values()]))
-        if certificate:
-            conflict.certificate.save(certificate)
+        explanation = _explanation(error.conflict) if explain else None
+        text = f"{error.conflict}\n\n{explanation}" if explanation else error.conflict
+        with printing_afterwards(_json(database, error.conflict, explanation) if as_json else text):
+            if certificate:
+                error.conflict.certificate.save(certificate)
         return
+    reports = []
     for answer in answers:
-        # Spread questions each have the whole time limit, and so does each explanation.
-        clock = deadline if executor is None else Deadline(budget["time_limit"])
-        reason = _reason(answer, clock) if explain else {}
-        if as_json:
-            echo_json(heading(database) | answer.to_dict() | reason)
-        else:
-            click.echo(reason.get("explanation") or str(answer))
-    if certificate:
-        if answers[0].certificate is None:
-            raise UndecidedError(f"{certificate}: not written, since the answer is unknown")
-        answers[0].certificate.save(certificate)
-    if plot and answers[0].countermodel:
-        draw.countermodel(answers[0], path=plot)
-    elif plot:
-        click.echo("Nothing is drawn, since there is no countermodel.", err=True)
+        explanation = _explanation(answer) if explain else None
+        reports.append(_json(database, answer, explanation) if as_json else explanation or str(answer))
+    with printing_afterwards("\n".join(reports)):
+        if certificate:
+            if answers[0].certificate is None:
+                raise UndecidedError(f"{certificate}: not written, since the answer is unknown")
+            answers[0].certificate.save(certificate)
+        if plot and answers[0].countermodel:
+            from factored import draw
+
+            draw.countermodel(answers[0], path=plot)
+    if plot and not answers[0].countermodel:
+        note("Nothing is drawn, since there is no countermodel.")
 
 
-def _reason(subject: "Answer | Conflict", deadline: Deadline) -> dict[str, str]:
+def _explanation(subject: "Answer | Conflict") -> str:
     with progress_bar() as progress:
         progress("explaining", 0, None)
-        return {"explanation": str(subject.explain(time_limit=deadline.remaining))}
+        return str(subject.explain(time_limit=time_left()))
+
+
+def _json(database: "Database", subject: "Answer | Conflict", explanation: str | None) -> str:
+    from factored.inference.result import heading
+
+    reason = {"explanation": explanation} if explanation else {}
+    return json.dumps(heading(database) | subject.to_dict() | reason)

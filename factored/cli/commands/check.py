@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from factored.base.errors import located
-from factored.cli.options import limits, open_database
+from factored.cli.options import inference_time_left, limits, open_database
 from factored.cli.terminal import progress_bar
 
 
@@ -16,7 +16,7 @@ def command(file: str, **budget: Any) -> None:
     """Say whether a database is consistent and complete.
 
     For an inconsistent one, list its largest consistent sets of orthogonality rules and what each proves.
-    The limits hold for each of these jobs.
+    These jobs share the time limit, and each has the whole budget of conflicts.
     """
     from factored.inference.answers import NO_MODEL, InconsistentError
     from factored.inference.completeness import determines, is_complete
@@ -25,9 +25,12 @@ def command(file: str, **budget: Any) -> None:
     database = open_database(file)
     with progress_bar() as progress, located(file):
         try:
-            settled = determines(database, progress=progress, **budget)
+            settled = determines(database, time_limit=inference_time_left(), progress=progress, **budget)
             consistency = "The rules have a model." if settled.consistent else NO_MODEL
             report = [consistency, is_complete(database), settled]
         except InconsistentError as error:
-            report = [error.conflict, repairs(database, progress=progress, **budget)]
+            report = [
+                error.conflict,
+                repairs(database, time_limit=inference_time_left(), progress=progress, **budget),
+            ]
     click.echo("\n".join(map(str, report)))

@@ -1,25 +1,32 @@
 """``factored infer``."""
 
+import json
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from factored.base.deadline import Deadline
 from factored.base.errors import UndecidedError, located
 from factored.base.text import printable
-from factored.cli.options import echo_json, limits, open_database, refuse_overwriting, spreading, workers
-from factored.cli.terminal import progress_bar
+from factored.cli.clock import time_left
+from factored.cli.options import InputFile, OutputFile, inference_time_left, limits, open_database, spreading
+from factored.cli.terminal import printing_afterwards, progress_bar
+from factored.cli.workers import workers
 
 if TYPE_CHECKING:
     from factored.inference.result import Inference
 
 
 @click.command("infer")
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.argument("files", type=InputFile("database"), metavar="FILE...", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON: one line for each file.")
 @click.option("--explain", nargs=2, metavar="X Y", help="Give the reason for the verdict on X before Y.")
-@click.option("--certificate", metavar="OUT", help="Save all proofs and models, for `factored verify`.")
-@click.option("--plot", metavar="OUT", help="Draw the order, as SVG, PNG or PDF.")
+@click.option(
+    "--certificate",
+    type=OutputFile("certificate"),
+    metavar="OUT",
+    help="Save all proofs and models, for `factored verify`.",
+)
+@click.option("--plot", type=OutputFile("picture"), metavar="OUT", help="Draw the order, as SVG, PNG or PDF.")
 @limits
 @click.option("--max-points", type=click.IntRange(min=1), metavar="N", help="The largest model to try.")
 @spreading
@@ -42,40 +49,53 @@ def command(
 
     if len(files) > 1 and (explain or certificate or plot):
         raise click.UsageError("--explain, --certificate and --plot take a single FILE")
-    refuse_overwriting(files[0], certificate, plot)
-    if plot:
-        from factored import draw
-
-        draw.check_path(plot)
     databases = list(map(open_database, files))
     if explain:
         with located(files[0]):
             databases[0].language.pair(*explain)
-    deadline = Deadline(budget["time_limit"])
-    with workers(jobs, dask, len(files)) as executor, progress_bar() as progress:
+    with workers(jobs, dask, len(files)) as (executor, at_once), progress_bar() as progress:
         if len(files) > 1 or dask:
-            results = infer_each(databases, executor=executor, progress=progress, **budget)
+            results = infer_each(
+                databases,
+                executor=executor,
+                total_time_limit=time_left(),
+                workers=at_once,
+                progress=progress,
+                **budget,
+            )
         else:
             with located(files[0]):
                 pairs = [explain] if explain and not (plot or as_json) else None
-                results = [infer(databases[0], pairs=pairs, progress=progress, **budget)]
+                results = [
+                    infer(
+                        databases[0],
+                        pairs=pairs,
+                        time_limit=inference_time_left(),
+                        progress=progress,
+                        **budget,
+                    )
+                ]
         explanation = None
         if explain:
             progress("explaining", 0, None)
-            explanation = str(results[0].explain(*explain, time_limit=deadline.remaining))
-    for file, result in zip(files, results, strict=True):
+            explanation = str(results[0].explain(*explain, time_limit=time_left()))
+    reports = [
         _report(result, file if len(files) > 1 else None, as_json, explanation)
-    if certificate:
-        if results[0].certificate is None:
+        for file, result in zip(files, results, strict=True)
+    ]
+    with printing_afterwards("\n".join(reports)):
+        if certificate and results[0].certificate:
+            results[0].certificate.save(certificate)
+        if plot:
+            from factored import draw
+
+            draw.order(results[0], path=plot)
+        if certificate and results[0].certificate is None:
             raise UndecidedError(f"{certificate}: not written, since nothing was decided")
-        results[0].certificate.save(certificate)
-    if plot:
-        draw.order(results[0], path=plot)
 
 
-def _report(result: "Inference", file: str | None, as_json: bool, explanation: str | None) -> None:
+def _report(result: "Inference", file: str | None, as_json: bool, explanation: str | None) -> str:
     if as_json:
         extras = {"file": file, "explanation": explanation}
-        echo_json({key: value for key, value in extras.items() if value} | result.to_dict())
-    else:
-        click.echo(f"== {printable(file)}\n{result}\n" if file else explanation or str(result))
+        return json.dumps({key: value for key, value in extras.items() if value} | result.to_dict())
+    return f"== {printable(file)}\n{result}\n" if file else explanation or str(result)

@@ -7,7 +7,7 @@ import click
 
 from factored.base.errors import located
 from factored.base.text import counted
-from factored.cli.options import echo_json, limits, open_database
+from factored.cli.options import echo_json, inference_time_left, limits, open_database
 from factored.cli.terminal import progress_bar
 
 
@@ -27,9 +27,13 @@ def command(file: str, shape: str | None, as_json: bool, **budget: Any) -> None:
     database = open_database(file)
     with progress_bar() as progress, located(file):
         if shape is None:
-            found = iter([smallest_model(database, progress=progress, **budget)])
+            found = iter(
+                [smallest_model(database, time_limit=inference_time_left(), progress=progress, **budget)]
+            )
         else:
-            found = models(database, map(int, re.split("[x,]", shape)), **budget)
+            found = models(
+                database, map(int, re.split("[x,]", shape)), time_limit=inference_time_left(), **budget
+            )
     count = 0
     for count, model in enumerate((model.on_grid(database.language) for model in found), 1):
         if as_json:
