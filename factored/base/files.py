@@ -1,18 +1,29 @@
 """Reading text, and writing files so that nothing is lost."""
 
+import io
 import mmap
 import os
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from factored.base.errors import InputError, LimitError
 
-__all__ = ["FileKind", "PathLike", "atomic_path", "check_output", "read_text", "write_text"]
+__all__ = [
+    "FileKind",
+    "PathLike",
+    "atomic_path",
+    "check_output",
+    "input_name",
+    "read_bytes",
+    "read_text",
+    "write_text",
+]
 
 PathLike: TypeAlias = str | os.PathLike[str]
 FileKind: TypeAlias = Literal["certificate", "database", "picture", "Lean proof"]
@@ -28,16 +39,35 @@ _MARKS: dict[FileKind, re.Pattern[bytes]] = {
 _PICTURE_SUFFIXES = {".svg", ".png", ".pdf"}
 
 
-def read_text(path: PathLike, *, max_bytes: int) -> str:
-    """Return the text of a UTF-8 file, with or without a byte order mark."""
+def input_name(path: PathLike) -> str:
+    """Return what messages call a file that is read."""
+    return "standard input" if path == "-" else str(path)
+
+
+def read_bytes(path: PathLike, *, max_bytes: int) -> bytes:
+    """Return the content of a file or a pipe, or for ``"-"`` of standard input."""
+    if path == "-" and sys.stdin is None:
+        raise InputError("standard input is closed")
     try:
-        if Path(path).stat().st_size > max_bytes:
-            raise LimitError(f"{path}: the file is past the limit of {max_bytes:,} bytes")
-        return Path(path).read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: byte {error.start} is not UTF-8 text; save the file as UTF-8") from None
+        with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as stream:
+            is_too_long = path != "-" and Path(path).stat().st_size > max_bytes
+            content = b"" if is_too_long else stream.read(max_bytes + 1)
     except OSError as error:
-        raise InputError(f"{path}: cannot read the file: {error.strerror}") from None
+        raise InputError(f"{input_name(path)}: cannot read the file: {error.strerror}") from None
+    if is_too_long or len(content) > max_bytes:
+        raise LimitError(f"{input_name(path)}: the file is past the limit of {max_bytes:,} bytes")
+    return content
+
+
+def read_text(path: PathLike, *, max_bytes: int) -> str:
+    """Return the text of what `read_bytes` reads: UTF-8, with or without a byte order mark."""
+    content = io.BytesIO(read_bytes(path, max_bytes=max_bytes))
+    try:
+        return io.TextIOWrapper(content, encoding="utf-8-sig").read()
+    except UnicodeDecodeError as error:
+        raise InputError(
+            f"{input_name(path)}: byte {error.start} is not UTF-8 text; save the file as UTF-8"
+        ) from None
 
 
 def check_output(path: PathLike, kind: FileKind | None) -> None:
@@ -109,6 +139,7 @@ def _kind_of(file: Path) -> FileKind | None:
     if not file.stat().st_size:
         return None
     with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        if file.suffix.lower() in _PICTURE_SUFFIXES and content[:1] in (b"<", b"%", b"\x89"):
-            return "picture"
-        return next((kind for kind, mark in _MARKS.items() if mark.search(content)), None)
+        for kind, mark in _MARKS.items():
+            if mark.search(content):
+                return kind
+    return "picture" if file.suffix.lower() in _PICTURE_SUFFIXES else None
