@@ -53,7 +53,7 @@ def run() -> Iterator[Table]:
             axioms.implies, chain(18), "X0 _|_ X17 | X9"
         ),
         "count the semigraphoids on 4 variables": partial(axioms.count_structures, 4),
-        "count the Markov classes of DAGs on 5 variables": partial(axioms.count_structures, 5, rules="dag"),
+        "count the Markov classes of DAGs on 6 variables": partial(axioms.count_structures, 6, rules="dag"),
         "check all partitions of a factored set of 6 points": partial(ff.check_axioms, product([2, 3])),
         "check all partitions of a distribution on 6 points": partial(
             ff.check_axioms, dict.fromkeys(range(6), Fraction(1, 6))

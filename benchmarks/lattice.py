@@ -6,15 +6,27 @@ from functools import partial
 import numpy as np
 
 import factored as ff
-from benchmarks._harness import RACE_HEADER, Table, race, seconds
+from benchmarks._harness import RACE_HEADER, Table, duration, race, seconds
 
 # Sage's time grows with the product of the numbers of blocks, so few blocks are its best case.
-CASES = [(8, 3), (1000, 2), (1000, 10), (1000, 30), (1000, 300), (10**6, 2), (10**6, 10), (10**6, 100)]
+CASES = [
+    (8, 3),
+    (8, 6),
+    (64, 2),
+    (1000, 2),
+    (1000, 10),
+    (1000, 30),
+    (1000, 300),
+    (10**6, 2),
+    (10**6, 10),
+    (10**6, 100),
+]
 
 
 def run():
     yield listing()
     yield operations()
+    yield large_jobs()
 
 
 def drain(make, *args, **kwargs):
@@ -55,9 +67,24 @@ def operations():
         ]:
             is_small = size <= 1000
             our_time = seconds(ours, repeat=5, number=200 if is_small else 1)
-            their_time = seconds(theirs, repeat=5 if is_small else 2, number=10 if is_small else 1)
+            their_time = seconds(theirs, repeat=5 if is_small else 2, number=max(1, 1000 // size))
             rows.append(race(f"{job}, {size:,} elements in {blocks} blocks", our_time, "Sage", their_time))
     method = (
         "Two random partitions. The order test is of one against their refinement, so it cannot stop early."
     )
     return Table("Lattice operations", method, RACE_HEADER, rows)
+
+
+def large_jobs():
+    import networkx  # noqa: F401  # Loading it is no part of the job.
+
+    family = ff.lattice.PartitionFamily
+    # Counts are remembered, so each job has a size of its own.
+    jobs = {
+        "count the partitions of 4,096 elements": lambda: family(4096).count,
+        "count those with 1,000 blocks": lambda: family(4096, blocks=1000).count,
+        "count the partitions of 4,095 elements, and draw one": lambda: family(4095).sample(1, seed=0),
+        "the Hasse diagram of 10 elements, with 1,146,931 edges": lambda: ff.lattice.hasse_diagram(10),
+    }
+    rows = [(title, duration(seconds(job, repeat=1))) for title, job in jobs.items()]
+    return Table("Partitions at their limits", "One run each.", ("Job", "Time"), rows)

@@ -5,7 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-__all__ = ["avoiding", "members", "singles", "splits", "subsets"]
+from factored.lattice.ground import Mask
+
+__all__ = ["as_mask", "avoiding", "containing", "members", "singles", "splits", "subsets"]
 
 
 def singles(mask: int) -> Iterator[int]:
@@ -37,9 +39,19 @@ def avoiding(size: int, mask: int) -> int:
     return family
 
 
+def containing(size: int, single: int) -> int:
+    """Return the family of all sets of `size` variables that hold the one in `single`."""
+    return avoiding(size, single) << single
+
+
 def members(family: int) -> list[int]:
     """Return the sets in a family, in ascending order."""
     if family.bit_count() < 32:
         return [single.bit_length() - 1 for single in singles(family)]
-    octets = np.frombuffer(family.to_bytes(family.bit_length() // 8 + 1, "little"), np.uint8)
-    return list(np.flatnonzero(np.unpackbits(octets, bitorder="little")).tolist())
+    return list(np.flatnonzero(as_mask(family, family.bit_length())).tolist())
+
+
+def as_mask(family: int, length: int) -> Mask:
+    """Return whether each of the first `length` sets is in a family."""
+    octets = np.frombuffer(family.to_bytes(length // 8 + 1, "little"), np.uint8)
+    return np.unpackbits(octets, count=length, bitorder="little").view(np.bool_)

@@ -5,12 +5,12 @@ only for the least structure of each class under relabelling; the others are its
 """
 
 from collections.abc import Iterator
-from itertools import combinations, compress, permutations, product
+from itertools import compress, permutations, product
 
 import numpy as np
 
 from factored.axioms.bits import singles, subsets
-from factored.axioms.checking.separation import connections
+from factored.axioms.checking.separation import separations_of_all_dags
 from factored.axioms.rules import (
     DECOMPOSITION,
     SYMMETRY,
@@ -27,7 +27,7 @@ from factored.axioms.structure import Rows, Structure
 from factored.base.deadline import Deadline, OutOfTimeError
 from factored.base.errors import InputError, LimitError
 from factored.base.progress import Progress, silent
-from factored.lattice.ground import Mask
+from factored.lattice.ground import Indices, Mask
 from factored.sat.dictionary_order import demand_at_most
 from factored.sat.solver import TRUE, Solver
 
@@ -95,9 +95,15 @@ def structures(
     >>> [list(structure) for structure in structures("X, Y")]
     [[], [<X ⊥ Y>]]
     """
-    census = Census(variables, rules)
-    orbits = census.orbits(Deadline(time_limit))
-    return (census.structure(row) for orbit in orbits for row in orbit[: 1 if up_to_relabelling else None])
+    deadline, census = Deadline(time_limit), Census(variables, rules)
+
+    def listed() -> Iterator[Structure]:
+        for orbit in census.orbits(deadline):
+            for packed in [min(orbit)] if up_to_relabelling else sorted(orbit):
+                deadline.check()
+                yield census.structure(packed)
+
+    return listed()
 
 
 class Census:
@@ -137,27 +143,24 @@ class Census:
         kind, count = "elementary statements" if self._elementary else "statements", len(self.atoms)
         return f"{len(self._names)} variables have {count:,} {kind}, and so 2^{count} candidate structures"
 
-    def orbits(self, deadline: Deadline) -> Iterator[Mask]:
-        """Yield each class under relabelling, as a row for each structure in it, the least first."""
+    def orbits(self, deadline: Deadline) -> Iterator[set[bytes]]:
+        """Yield each class under relabelling. Its structures are the truth values of the atoms, packed."""
         relabellings = self._relabellings()
-        seen = set()
-        for found in self._separations(deadline) if self._dags else self._models(relabellings, deadline):
-            images = found[relabellings]
-            distinct = {row.tobytes(): index for index, row in enumerate(np.packbits(images, axis=1))}
-            if self._dags:
-                if min(distinct) in seen:
-                    continue
-                seen.add(min(distinct))
-            yield images[[distinct[key] for key in sorted(distinct)]]
+        if self._dags:
+            return self._dag_orbits(relabellings, deadline)
+        return (_orbit(found, relabellings) for found in self._models(relabellings, deadline))
 
-    def structure(self, truths: Mask) -> Structure:
-        """Return the structure with a truth value for each atom."""
+    def structure(self, packed: bytes) -> Structure:
+        """Return one of the structures of an orbit."""
         rows: Rows = {}
-        for x, y, z in compress(self.atoms, truths.tolist()):
+        for x, y, z in compress(self.atoms, self._unpacked(packed).tolist()):
             for left, right in ((x, y), (y, x))[: 1 + self._symmetric]:
                 row = rows.setdefault(left, {})
                 row[right] = row.get(right, 0) | 1 << z
         return Structure(self._names, rows, symmetric=self._symmetric, elementary=self._elementary)
+
+    def _unpacked(self, packed: bytes) -> Mask:
+        return np.unpackbits(np.frombuffer(packed, np.uint8), count=len(self.atoms)).view(np.bool_)
 
     def _disjoint(self, sides: int) -> Iterator[tuple[int, ...]]:
         """Yield disjoint sets: `sides` non-empty ones, single variables if those suffice, and a condition."""
@@ -167,7 +170,7 @@ class Census:
             if sum(map(int.bit_count, chosen)) == sum(chosen).bit_count():
                 yield from ((*chosen, z) for z in subsets(everything - sum(chosen)))
 
-    def _relabellings(self) -> np.typing.NDArray[np.intp]:
+    def _relabellings(self) -> Indices:
         """Return where each permutation of the variables sends each atom, the identity first."""
         table = []
         for order in permutations(range(len(self._names))):
@@ -190,7 +193,7 @@ class Census:
             if self._gaussoids:
                 yield [(x, y, z), (x, y, z | w)], [(x, w, z), (y, w, z)]
 
-    def _models(self, relabellings: np.typing.NDArray[np.intp], deadline: Deadline) -> Iterator[Mask]:
+    def _models(self, relabellings: Indices, deadline: Deadline) -> Iterator[Mask]:
         solver = Solver(deadline)
         variables = solver.variables(len(self.atoms))
         for premises, options in self._implications():
@@ -205,12 +208,23 @@ class Census:
             yield np.array(literals) > 0
             solver.add([-literal for literal in literals] or [-TRUE])
 
-    def _separations(self, deadline: Deadline) -> Iterator[Mask]:
-        """Yield the d-separations of each DAG whose edges all point up: any DAG, after relabelling."""
-        size = len(self._names)
-        pairs = list(combinations(range(size), 2))
-        places = [(x.bit_length() - 1, y.bit_length() - 1, z) for x, y, z in self.atoms]
-        for chosen in product([False, True], repeat=len(pairs)):
-            deadline.check()
-            table = connections(range(size), list(compress(pairs, chosen)), list(zip(range(size))))
-            yield np.array([not table[i][j] >> z & 1 for i, j, z in places], dtype=np.bool_)
+    def _dag_orbits(self, relabellings: Indices, deadline: Deadline) -> Iterator[set[bytes]]:
+        statements = [(x.bit_length() - 1, y.bit_length() - 1, z) for x, y, z in self.atoms]
+        found = _packed(separations_of_all_dags(len(self._names), statements))
+        unmet = set(found)
+        for packed in found:
+            if packed in unmet:
+                deadline.check()
+                orbit = _orbit(self._unpacked(packed), relabellings)
+                unmet -= orbit
+                yield orbit
+
+
+def _orbit(truths: Mask, relabellings: Indices) -> set[bytes]:
+    return set(_packed(truths.take(relabellings, mode="wrap")))  # This mode skips the check of bounds.
+
+
+def _packed(rows: Mask) -> list[bytes]:
+    """Return each row as bytes, which compare as the rows do in dictionary order."""
+    octets = np.ascontiguousarray(np.packbits(rows, axis=1))
+    return list(octets.view(f"V{octets.shape[1]}").ravel().tolist()) if octets.size else [b""]

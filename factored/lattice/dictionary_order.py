@@ -1,9 +1,10 @@
 """Listing, ranking and unranking words in dictionary order.
 
-Partitions and factorizations are both written as words, with one symbol for each element. A `Language`
-says which symbols may come next and how many ways there are to finish; everything else is done here.
+Partitions and factorizations are both written as words, with one symbol for each element. A kind of
+`Words` says which symbols may come next and how many ways there are to finish; the rest is done here.
 """
 
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -12,7 +13,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["Batch", "Language", "rank_of", "word_at", "word_batches"]
+__all__ = ["Batch", "Words", "rank_of", "word_at", "word_batches"]
 
 Batch: TypeAlias = NDArray[np.signedinteger[Any]]
 
@@ -20,7 +21,7 @@ _LONGEST_ENDING = 24
 _ENDINGS_KEPT = 2048
 
 
-class Language(ABC):
+class Words(ABC):
     """Words of one length, read by a machine whose states are hashable and have no dead end."""
 
     length: int
@@ -40,46 +41,54 @@ class Language(ABC):
     def ways(self, state: Any) -> int:
         """Return the number of ways to finish the word."""
 
+    def count(self) -> int:
+        """Return the number of words."""
+        return self.ways(self.start)
+
+    def draw(self, generator: random.Random) -> Sequence[int]:
+        """Return a word, each as likely as any other."""
+        return word_at(self, generator.randrange(self.count()))
+
     @property
     def dtype(self) -> np.dtype[Any]:
         """The smallest signed type that holds the symbols, and their number."""
         return np.min_scalar_type(-self.symbols - 1)
 
 
-def rank_of(language: Language, word: Iterable[int]) -> int:
-    """Return how many words come before `word`, which must be in the language."""
-    state, rank = language.start, 0
+def rank_of(kind: Words, word: Iterable[int]) -> int:
+    """Return how many words come before `word`, which must be of that kind."""
+    state, rank = kind.start, 0
     for symbol in word:
-        for run in language.runs(state):
-            each = language.ways(language.after(state, run[0]))
+        for run in kind.runs(state):
+            each = kind.ways(kind.after(state, run[0]))
             if symbol <= run[-1]:
                 rank += each * run.index(symbol)
                 break
             rank += each * len(run)
-        state = language.after(state, symbol)
+        state = kind.after(state, symbol)
     return rank
 
 
-def word_at(language: Language, rank: int) -> list[int]:
+def word_at(kind: Words, rank: int) -> list[int]:
     """Return the word that has `rank` words before it."""
-    state, word = language.start, []
-    for _ in range(language.length):
-        for run in language.runs(state):
-            each = language.ways(language.after(state, run[0]))
+    state, word = kind.start, []
+    for _ in range(kind.length):
+        for run in kind.runs(state):
+            each = kind.ways(kind.after(state, run[0]))
             if rank < each * len(run):
                 place, rank = divmod(rank, each)
                 word.append(run[place])
                 break
             rank -= each * len(run)
-        state = language.after(state, word[-1])
+        state = kind.after(state, word[-1])
     return word
 
 
-def word_batches(language: Language, start: int, size: int) -> Iterator[Batch]:
+def word_batches(kind: Words, start: int, size: int) -> Iterator[Batch]:
     """Yield the words from rank `start` on, as the columns of fresh arrays of fewer than ``2 * size``."""
     pieces: list[tuple[Batch, Batch]] = []
     total = 0
-    for beginning, endings in _pieces(language, start, size):
+    for beginning, endings in _pieces(kind, start, size):
         pieces.append((np.array(beginning, dtype=endings.dtype), endings))
         total += endings.shape[1]
         if total >= size or len(pieces) >= 256:
@@ -89,16 +98,16 @@ def word_batches(language: Language, start: int, size: int) -> Iterator[Batch]:
         yield _joined(pieces)
 
 
-def _pieces(language: Language, start: int, size: int) -> Iterator[tuple[list[int], Batch]]:
+def _pieces(kind: Words, start: int, size: int) -> Iterator[tuple[list[int], Batch]]:
     """Walk the beginnings of words, going deeper only until all the endings fit in one table.
 
     Many beginnings lead to one state and share its table, so most words cost only a copy.
     """
-    dtype = language.dtype
+    dtype = kind.dtype
 
     def steps(state: Any, least: int = 0) -> Iterator[tuple[int, Any]]:
-        symbols = (symbol for run in language.runs(state) for symbol in run if symbol >= least)
-        return ((symbol, language.after(state, symbol)) for symbol in symbols)
+        symbols = (symbol for run in kind.runs(state) for symbol in run if symbol >= least)
+        return ((symbol, kind.after(state, symbol)) for symbol in symbols)
 
     @lru_cache(maxsize=_ENDINGS_KEPT)
     def endings(state: Any, length: int) -> Batch | None:
@@ -112,14 +121,14 @@ def _pieces(language: Language, start: int, size: int) -> Iterator[tuple[list[in
             pieces.append((np.array([symbol], dtype=dtype), table))
         return _joined(pieces)
 
-    word = word_at(language, start) if start else []
-    state, untried = language.start, []
+    word = word_at(kind, start) if start else []
+    state, untried = kind.start, []
     for symbol in word:
         untried.append(steps(state, symbol + 1))
-        state = language.after(state, symbol)
+        state = kind.after(state, symbol)
     try:
         while True:
-            missing = language.length - len(word)
+            missing = kind.length - len(word)
             if missing <= _LONGEST_ENDING and (table := endings(state, missing)) is not None:
                 yield word, table
             else:

@@ -1,16 +1,15 @@
 """Listing, counting, ranking and sampling partitions."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import TypedDict, Unpack
 
 import numpy as np
 
 from factored.base.errors import InputError, LimitError
 from factored.lattice.count import Count, roughly, whole_number
-from factored.lattice.dictionary_order import Batch, Language
-from factored.lattice.family import Family
+from factored.lattice.dictionary_order import Batch, Words
+from factored.lattice.family import RankedFamily
 from factored.lattice.ground import Ground, Indices
-from factored.lattice.growth import EqualBlocks, Growth
+from factored.lattice.growth import EqualBlocks, GrowthWords
 from factored.lattice.labels import block_count, canonical, canonical_rows, is_function_of
 from factored.lattice.partition import Partition, checked_partition, partitions_of_rows
 
@@ -20,11 +19,12 @@ MAX_LISTED = 100_000
 """The most elements (or blocks of `finest`) whose partitions are listed."""
 
 
-class PartitionFamily(Family[Partition]):
+class PartitionFamily(RankedFamily[Partition]):
     """The partitions of a set, or those of a kind, to list, count, rank and sample.
 
     They are in the dictionary order of their labels, except that `coarsest` gives an order of its own.
-    Counting and ranking take a number of operations on long integers that is quadratic in the size.
+    Counting and sampling take a number of operations on long integers that is linear in the size. For
+    ranks it is quadratic, as it is for all three when `blocks` comes together with `coarsest`.
 
     Parameters
     ----------
@@ -36,6 +36,13 @@ class PartitionFamily(Family[Partition]):
         Only those whose blocks are all of one size, by their number of blocks. Takes no bounds.
     coarsest, finest
         Only those X with ``coarsest <= X <= finest``. Either may be left out.
+
+    Raises
+    ------
+    InputError
+        If an element is repeated, or the bounds are of another set or not in order.
+    LimitError
+        Past 100,000 elements. Counts, ranks and samples stop at 4,096.
 
     Examples
     --------
@@ -79,15 +86,15 @@ class PartitionFamily(Family[Partition]):
         self._groups = np.sort(group_sizes)
         self._group_start = np.repeat(np.cumsum(self._groups) - self._groups, self._groups)
 
-    def _make_languages(self) -> Sequence[Language]:
+    def _make_kinds(self) -> Sequence[Words]:
         size, blocks = len(self._atom_at), self._blocks
         if self._equal_blocks and size:
             divisors = (k for k in range(1, size + 1) if size % k == 0 and blocks in {None, k})
             return [EqualBlocks(k, size // k) for k in divisors]
         is_possible = blocks is None or len(self._groups) <= blocks <= size
-        return [Growth(self._groups.tolist(), blocks)] if is_possible else []
+        return [GrowthWords(self._groups.tolist(), blocks)] if is_possible else []
 
-    def _labels(self, language: Language, words: Batch) -> Batch:
+    def _labels(self, kind: Words, words: Batch) -> Batch:
         by_atom = words.T
         if len(self._groups) > 1:
             by_atom = canonical_rows((by_atom + self._group_start)[:, np.argsort(self._atom_at)])
@@ -102,7 +109,7 @@ class PartitionFamily(Family[Partition]):
         by_atom = np.empty_like(self._atom_at)
         by_atom[self._atom_of] = labels
         word = canonical(by_atom[self._atom_at])
-        earlier = sum(language.symbols < len(item) for language in self._languages[:-1])
+        earlier = sum(kind.symbols < len(item) for kind in self._kinds[:-1])
         return earlier, (word - word[self._group_start]).tolist()
 
     def _check_member(self, labels: Indices) -> None:
@@ -116,45 +123,89 @@ class PartitionFamily(Family[Partition]):
             raise InputError("the partition joins blocks of coarsest")
 
 
-class _Kind(TypedDict, total=False):
-    blocks: int | None
-    equal_blocks: bool
-    coarsest: Partition | None
-    finest: Partition | None
+def partitions(
+    elements: int | Iterable[Hashable],
+    *,
+    blocks: int | None = None,
+    equal_blocks: bool = False,
+    coarsest: Partition | None = None,
+    finest: Partition | None = None,
+) -> Iterator[Partition]:
+    """List the partitions of a size or a collection: each once, in constant memory.
 
+    The arguments are those of `PartitionFamily`.
 
-def partitions(elements: int | Iterable[Hashable], **kind: Unpack[_Kind]) -> Iterator[Partition]:
-    """Return an iterator over the partitions of a size or a collection: each once, in constant memory.
+    Returns
+    -------
+    Iterator[Partition]
+        The partitions, in the order of their ranks.
 
-    The keywords `blocks`, `equal_blocks`, `coarsest` and `finest` are those of `PartitionFamily`.
+    Raises
+    ------
+    LimitError
+        Past 100,000 elements, or when ``list`` asks for more than 10^8 partitions.
 
     Examples
     --------
     >>> list(partitions(3, blocks=2))
     [{{0, 1}, {2}}, {{0, 2}, {1}}, {{0}, {1, 2}}]
     """
-    return PartitionFamily(elements, **kind).items()
+    return PartitionFamily(
+        elements, blocks=blocks, equal_blocks=equal_blocks, coarsest=coarsest, finest=finest
+    ).items()
 
 
-def partition_batches(elements: int | Iterable[Hashable], **kind: Unpack[_Kind]) -> Iterator[Batch]:
-    """Return the same as `partitions`, as arrays with the labels of one partition in each row.
+def partition_batches(
+    elements: int | Iterable[Hashable],
+    *,
+    blocks: int | None = None,
+    equal_blocks: bool = False,
+    coarsest: Partition | None = None,
+    finest: Partition | None = None,
+) -> Iterator[Batch]:
+    """List the same as `partitions`, as arrays.
 
-    Each array is new, and of a small signed integer type: widen it before multiplying labels.
+    Returns
+    -------
+    Iterator[numpy.ndarray]
+        Arrays with the labels of one partition in each row. Each is new, and of a small signed integer
+        type: widen it before multiplying labels.
 
     Examples
     --------
     >>> [batch.tolist() for batch in partition_batches(3)]
     [[[0, 0, 0], [0, 0, 1], [0, 1, 0], [0, 1, 1], [0, 1, 2]]]
     """
-    return PartitionFamily(elements, **kind).batches()
+    return PartitionFamily(
+        elements, blocks=blocks, equal_blocks=equal_blocks, coarsest=coarsest, finest=finest
+    ).batches()
 
 
-def count_partitions(elements: int | Iterable[Hashable], **kind: Unpack[_Kind]) -> Count:
-    """Return how many partitions `partitions` yields, without listing them.
+def count_partitions(
+    elements: int | Iterable[Hashable],
+    *,
+    blocks: int | None = None,
+    equal_blocks: bool = False,
+    coarsest: Partition | None = None,
+    finest: Partition | None = None,
+) -> Count:
+    """Count what `partitions` yields, without listing it.
+
+    Returns
+    -------
+    Count
+        The exact number: a Bell number, or with `blocks` a Stirling number of the second kind.
+
+    Raises
+    ------
+    LimitError
+        Past 4,096 elements in one block of `coarsest`.
 
     Examples
     --------
     >>> count_partitions(11), count_partitions(11, blocks=3)
     (678570, 28501)
     """
-    return PartitionFamily(elements, **kind).count
+    return PartitionFamily(
+        elements, blocks=blocks, equal_blocks=equal_blocks, coarsest=coarsest, finest=finest
+    ).count

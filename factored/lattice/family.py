@@ -12,10 +12,10 @@ import numpy as np
 
 from factored.base.errors import InputError, LimitError
 from factored.lattice.count import Count, roughly, whole_number
-from factored.lattice.dictionary_order import Batch, Language, rank_of, word_at, word_batches
+from factored.lattice.dictionary_order import Batch, Words, rank_of, word_at, word_batches
 from factored.lattice.ground import Ground
 
-__all__ = ["MAX_HELD", "Family"]
+__all__ = ["MAX_HELD", "RankedFamily"]
 
 MAX_HELD = 10**8
 """The most items that ``list`` may ask of a family. A loop may take any number."""
@@ -26,18 +26,18 @@ _BATCH_LABELS = 2**20
 Item = TypeVar("Item")
 
 
-class Family(ABC, Generic[Item]):
+class RankedFamily(ABC, Generic[Item]):
     """Items on one ground set, in a fixed order, none of which is built until it is asked for."""
 
     _noun: str
     _ground: Ground
 
     @abstractmethod
-    def _make_languages(self) -> Sequence[Language]:
-        """Return the languages whose words, one language after another, stand for the items."""
+    def _make_kinds(self) -> Sequence[Words]:
+        """Return the kinds of words that, one kind after another, stand for the items."""
 
     @abstractmethod
-    def _labels(self, language: Any, words: Batch) -> Batch:
+    def _labels(self, kind: Any, words: Batch) -> Batch:
         """Return the batch for words that are given as columns."""
 
     @abstractmethod
@@ -46,18 +46,18 @@ class Family(ABC, Generic[Item]):
 
     @abstractmethod
     def _word(self, item: Item) -> tuple[int, Sequence[int]]:
-        """Return the number of an item's language and its word, or raise why it is not in the family."""
+        """Return the number of an item's kind and its word, or raise why it is not in the family."""
 
     def _check_listable(self) -> None:
         """Refuse to list or rank, in a family that can count and sample larger items than it can list."""
 
     @cached_property
-    def _languages(self) -> Sequence[Language]:
-        return self._make_languages()
+    def _kinds(self) -> Sequence[Words]:
+        return self._make_kinds()
 
     @cached_property
     def _first_ranks(self) -> list[int]:
-        return [0, *itertools.accumulate(language.ways(language.start) for language in self._languages)]
+        return [0, *itertools.accumulate(kind.count() for kind in self._kinds)]
 
     @property
     def count(self) -> Count:
@@ -68,7 +68,7 @@ class Family(ABC, Generic[Item]):
         """Return how many items come before `item`."""
         self._check_listable()
         index, word = self._word(item)
-        return Count(self._first_ranks[index] + rank_of(self._languages[index], word))
+        return Count(self._first_ranks[index] + rank_of(self._kinds[index], word))
 
     def unrank(self, rank: int) -> Item:
         """Return the item that has `rank` items before it."""
@@ -76,8 +76,8 @@ class Family(ABC, Generic[Item]):
         if (rank := whole_number(rank, "a rank")) >= self.count:
             raise InputError(f"ranks are below {roughly(self.count)}, and {roughly(rank)} is not")
         index, rest = self._locate(rank)
-        language = self._languages[index]
-        return self._item(language, word_at(language, rest))
+        kind = self._kinds[index]
+        return self._item(kind, word_at(kind, rest))
 
     def sample(self, count: int, *, seed: int | random.Random | None = None) -> list[Item]:
         """Return `count` items, each drawn exactly uniformly and independently of the others."""
@@ -114,16 +114,22 @@ class Family(ABC, Generic[Item]):
         return True
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_languages"}
+        return {name: value for name, value in vars(self).items() if name != "_kinds"}
 
     def __repr__(self) -> str:
         return f"<{self._noun} of {self._ground.size:,} elements: {roughly(self.count)}>"
 
     def _draw(self, generator: random.Random) -> Item:
-        return self.unrank(generator.randrange(self.count))
+        kind = self._draw_kind(generator)
+        return self._item(kind, kind.draw(generator))
 
-    def _item(self, language: Language, word: Sequence[int]) -> Item:
-        (item,) = self._items(self._labels(language, np.array(word, dtype=language.dtype)[:, None]))
+    def _draw_kind(self, generator: random.Random) -> Any:
+        """Return one of the kinds, with a chance in proportion to its number of words."""
+        index, _ = self._locate(generator.randrange(self.count))
+        return self._kinds[index]
+
+    def _item(self, kind: Words, word: Sequence[int]) -> Item:
+        (item,) = self._items(self._labels(kind, np.array(word, dtype=kind.dtype)[:, None]))
         return item
 
     def _locate(self, rank: int) -> tuple[int, int]:
@@ -133,9 +139,9 @@ class Family(ABC, Generic[Item]):
     def _batches(self, start: int, wanted: int | None) -> Iterator[Batch]:
         first, start = self._locate(start) if start else (0, 0)
         size = max(1, min(_BATCH_ITEMS, _BATCH_LABELS // max(self._ground.size, 1), wanted or _BATCH_ITEMS))
-        for language in self._languages[first:] if wanted != 0 else ():
-            for words in word_batches(language, start, size):
-                yield self._labels(language, words[:, :wanted])
+        for kind in self._kinds[first:] if wanted != 0 else ():
+            for words in word_batches(kind, start, size):
+                yield self._labels(kind, words[:, :wanted])
                 if wanted is not None and (wanted := wanted - words.shape[1]) <= 0:
                     return
             start = 0

@@ -2,19 +2,23 @@
 
 import itertools
 import math
+import operator
+import random
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 
 from factored.base.errors import LimitError
-from factored.lattice.dictionary_order import Language
+from factored.lattice.dictionary_order import Words
+from factored.lattice.labels import encode
+from factored.lattice.urns import bell, stirling, throw, throw_with_blocks
 
-__all__ = ["MAX_COUNTED", "EqualBlocks", "Growth"]
+__all__ = ["MAX_COUNTED", "EqualBlocks", "GrowthWords"]
 
 MAX_COUNTED = 4096
 """The most elements whose partitions are counted, ranked or sampled."""
 
 
-class Growth(Language):
+class GrowthWords(Words):
     """The ways to split each of some groups of consecutive positions, into `blocks` blocks in all or any.
 
     Labels start again from 0 in each group. A state is the position, the number of blocks open in its
@@ -26,7 +30,8 @@ class Growth(Language):
         self._groups = groups
         self._ends = list(itertools.accumulate(groups))
         self._group_at = [group for group, size in enumerate(groups) for _ in range(size)]
-        self._cost = int(blocks is not None)
+        self._blocks = blocks
+        self._cost = int(blocks is not None)  # What opening a block takes from the splits to be made.
         self._splits = 0 if blocks is None else blocks - len(groups)
         self.start = (0, 0, self._splits)
         self._column = lru_cache(maxsize=32)(self._make_column)
@@ -56,6 +61,21 @@ class Growth(Language):
         budget = splits + self._cost * max(opened - 1, 0)
         return self._column(group, budget, opened)[self._ends[group] - position]
 
+    def count(self) -> int:
+        _check_countable(self.symbols)
+        if self._blocks is None:
+            return math.prod(map(bell, self._groups))
+        return stirling(self.length, self._blocks) if len(self._groups) == 1 else super().count()
+
+    def draw(self, generator: random.Random) -> Sequence[int]:
+        if self._blocks is None:
+            throws = [throw(size, generator) for size in self._groups]
+        elif len(self._groups) == 1:
+            throws = [throw_with_blocks(self.length, self._blocks, generator)]
+        else:
+            return super().draw(generator)
+        return [label for thrown in throws for label in encode(thrown).tolist()]
+
     # With r positions left in a group and m blocks open, W(r, m) = m W(r - 1, m) + W(r - 1, m + 1). A walk
     # only ever raises m, so each column W(., m) is made from the one before, and the table is never held.
 
@@ -73,7 +93,8 @@ class Growth(Language):
         """For each group and number of splits, the ways to make them in the groups after it."""
         later = [[1] + [0] * self._splits]
         for size in self._groups[:0:-1]:
-            later.append([self._ways_by_length(size, n, later[-1])[-1] for n in range(self._splits + 1)])
+            here = _stirling_row(size, self._splits + 1)[1:] if self._cost else [bell(size)]
+            later.append([sum(map(operator.mul, here, later[-1][n::-1])) for n in range(self._splits + 1)])
         return later[::-1]
 
     def _ways_by_length(self, size: int, budget: int, later: Sequence[int]) -> list[int]:
@@ -87,7 +108,7 @@ class Growth(Language):
         return column
 
 
-class EqualBlocks(Language):
+class EqualBlocks(Words):
     """The partitions into `blocks` blocks of `size` elements. A state is the room in each open block."""
 
     def __init__(self, blocks: int, size: int) -> None:
@@ -108,6 +129,19 @@ class EqualBlocks(Language):
         unopened = self.symbols - len(state)
         orders: int = math.prod(map(math.factorial, state)) * math.factorial(self._size) ** unopened
         return math.factorial(sum(state) + unopened * self._size) // (orders * math.factorial(unopened))
+
+    def draw(self, generator: random.Random) -> Sequence[int]:
+        places = generator.sample(range(self.length), self.length)
+        return list(encode(place // self._size for place in places).tolist())
+
+
+def _stirling_row(size: int, most: int) -> list[int]:
+    """Return the numbers of partitions of `size` elements into 0, 1, ... and at most `most` blocks."""
+    row = [1]
+    for _ in range(size):
+        pairs = itertools.pairwise([0, *row, 0][: most + 2])
+        row = [fewer + blocks * same for blocks, (fewer, same) in enumerate(pairs)]
+    return row
 
 
 def _check_countable(size: int) -> None:

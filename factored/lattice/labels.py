@@ -23,10 +23,16 @@ __all__ = [
 ]
 
 
+_SHORT = 40
+"""Up to this many labels, a Python loop over them costs less than starting a few numpy calls."""
+_MANY_MEETINGS = 20_000
+"""Past this many, scipy's search for components repays the cost of loading it."""
+
+
 def block_count(labels: Indices) -> int:
     """Return how many blocks canonical labels have."""
     # On short arrays argmax is several times faster than max, which goes through the ufunc machinery.
-    return int(labels[labels.argmax()]) + 1 if len(labels) else 0
+    return int(labels.item(labels.argmax())) + 1 if len(labels) else 0
 
 
 def first_positions(labels: Indices) -> Indices:
@@ -48,7 +54,8 @@ def _renumber(codes: Indices, span: int) -> Indices:
     size = len(codes)
     if span > 4 * size + 4096:
         codes, span = np.unique(codes, return_inverse=True)[1], size
-    table = np.full(span, size)
+    table = np.empty(span, np.intp)
+    table.fill(size)
     np.minimum.at(table, codes, np.arange(size))
     firsts = table[table < size]
     firsts.sort()
@@ -75,11 +82,16 @@ def encode(values: Iterable[Hashable]) -> Indices:
         values = values.tolist()
     seen: dict[Hashable, int] = {}
     try:
-        labels = np.array([seen.setdefault(value, len(seen)) for value in values], dtype=np.intp)
+        labels = _numbered(values, seen)
     except TypeError as error:
         raise InputError(f"labels must be a sequence of hashable values: {error}") from None
     _refuse_missing(seen)
     return labels
+
+
+def _numbered(values: Iterable[Hashable], seen: dict[Hashable, int]) -> Indices:
+    """Number any values by first occurrence, and leave the number of each in `seen`."""
+    return np.array([seen.setdefault(value, len(seen)) for value in values], np.intp)
 
 
 def _refuse_missing(values: Collection[Any]) -> None:
@@ -97,6 +109,8 @@ def _missing(value: object) -> InputError:
 
 def refine(first: Indices, second: Indices) -> Indices:
     """Return the labels of the common refinement."""
+    if len(first) <= _SHORT:
+        return _numbered(zip(first.tolist(), second.tolist()), {})  # noqa: B905  # strict= is slow.
     width = block_count(second)
     return _renumber(first * width + second, block_count(first) * width)
 
@@ -125,31 +139,51 @@ def joint_labels(columns: Iterable[NDArray[Any]], size: int) -> Indices:
 
 
 def coarsen(first: Indices, second: Indices) -> Indices:
-    """Return the labels of the common coarsening."""
-    blocks = np.arange(block_count(first))
-    root = blocks.copy()
-    neighbour = np.empty(block_count(second), dtype=np.intp)
-    neighbour[second] = first
-    # Each element ties its block to a neighbour. A few ties mostly do all the joining, and leave the
-    # rest only to be looked over, or not even that.
-    few = 4 * len(blocks) + 32
-    for part in slice(few), slice(few, None):
-        root = _join(root, root[first[part]], root[neighbour][second[part]])
-        if not np.count_nonzero(root):
-            return np.zeros(len(first), dtype=np.intp)
-    number: Indices = (root == blocks).cumsum() - 1
-    return number[root][first]
+    """Return the labels of the common coarsening: the blocks of `first`, joined through those of `second`."""
+    blocks, others = (first, second) if len(first) <= _SHORT else _meetings(first, second)
+    if len(blocks) > _MANY_MEETINGS:
+        return _components(blocks, others)[first]
+    return _groups(blocks.tolist(), others.tolist(), block_count(first))[first]
 
 
-def _join(root: Indices, left: Indices, right: Indices) -> Indices:
-    """Return each block's least relative, once the roots in `left` are joined to those in `right`."""
-    while len(apart := (left != right).nonzero()[0]):
-        left, right = left[apart], right[apart]
-        np.minimum.at(root, np.maximum(left, right), np.minimum(left, right))
-        while np.count_nonzero((higher := root[root]) != root):
-            root = higher
-        left, right = root[left], root[right]
-    return root
+def _meetings(first: Indices, second: Indices) -> tuple[Indices, Indices]:
+    """Return the pairs of blocks that share an element: once each, if a table of all pairs is small."""
+    width = block_count(second)
+    if block_count(first) * width > 4 * len(first):
+        return first, second
+    return np.divmod(np.bincount(first * width + second).nonzero()[0], width)
+
+
+def _groups(blocks: list[int], others: list[int], count: int) -> Indices:
+    """Return canonical labels for `count` blocks, where those that meet the same other block go together."""
+    # Each block points to an earlier one of its group, or to itself (Rem's union-find).
+    parent = list(range(count))
+    first_to_meet: dict[int, int] = {}
+    for block, other in zip(blocks, others):  # noqa: B905  # strict= is slow.
+        partner = first_to_meet.setdefault(other, block)
+        while parent[block] != parent[partner]:
+            if parent[block] < parent[partner]:
+                block, partner = partner, block
+            parent[block], block = parent[partner], parent[block]
+    labels: list[int] = []
+    opened = 0
+    for block, earlier in enumerate(parent):
+        if earlier == block:
+            labels.append(opened)
+            opened += 1
+        else:
+            labels.append(labels[earlier])
+    return np.array(labels, np.intp)
+
+
+def _components(blocks: Indices, others: Indices) -> Indices:
+    """Return the same as `_groups`, as the components of the graph of meetings."""
+    from scipy.sparse import coo_array, csgraph
+
+    count = block_count(blocks)
+    nodes = count + block_count(others)
+    graph = coo_array((np.ones(len(blocks)), (blocks, count + others)), shape=(nodes, nodes))
+    return canonical(csgraph.connected_components(graph, directed=False)[1][:count].astype(np.intp))
 
 
 def is_function_of(coarse: Indices, fine: Indices) -> bool:

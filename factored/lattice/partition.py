@@ -10,7 +10,7 @@ from factored.lattice.ground import Ground, Indices, listed_elements
 from factored.lattice.labels import block_count, canonical, coarsen, encode, is_function_of, refine
 from factored.lattice.latex import latex_element, latex_set
 
-__all__ = ["Partition", "checked_partition", "partition_on", "partitions_of_rows"]
+__all__ = ["Partition", "checked_partition", "hashed_partitions", "partition_on", "partitions_of_rows"]
 
 _MOST_SHOWN = 256
 
@@ -150,10 +150,13 @@ class Partition:
     def _fold(
         self, combine: Callable[[Indices, Indices], Indices], others: Iterable["Partition"]
     ) -> "Partition":
-        labels = self.labels
+        ground, labels = self._ground, self.labels
         for other in others:
-            labels = combine(labels, checked_partition(other).labels_on(self._ground))
-        return partition_on(self._ground, labels)
+            is_aligned = isinstance(other, Partition) and other._ground is ground
+            labels = combine(
+                labels, other.labels if is_aligned else checked_partition(other).labels_on(ground)
+            )
+        return partition_on(ground, labels)
 
     def restrict(self, event: Iterable[Hashable]) -> "Partition":
         """Return the partition of `event`, a collection of elements, into its parts of the blocks."""
@@ -215,12 +218,11 @@ class Partition:
             return False
 
     def __hash__(self) -> int:
-        if not hasattr(self, "_hash"):
-            # Sums ignore order, and scrambling before each sum keeps different partitions apart.
-            totals = np.zeros(len(self), dtype=np.uint64)
-            np.add.at(totals, self.labels, _scramble(self._ground.hashes))
-            self._hash = int(_scramble(totals).sum())
-        return self._hash
+        try:
+            return self._hash
+        except AttributeError:
+            (self._hash,) = _hashes(self._ground, self.labels[None])
+            return self._hash
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partition_on, (self._ground, self.labels)
@@ -259,7 +261,7 @@ def checked_partition(value: object) -> Partition:
 def partition_on(ground: Ground, labels: Indices) -> Partition:
     """Return the partition with labels that are already canonical. They are neither checked nor copied."""
     partition = object.__new__(Partition)
-    labels.flags.writeable = False
+    labels.setflags(write=False)
     partition._ground, partition._labels = ground, labels
     return partition
 
@@ -276,6 +278,25 @@ def partitions_of_rows(ground: Ground, rows: np.typing.NDArray[Any]) -> Iterator
             yield partition
 
 
+def hashed_partitions(ground: Ground, rows: np.typing.NDArray[Any]) -> list[Partition]:
+    """Return the partitions of the rows, ready to be keys: hashing them all at once is far quicker."""
+    found = list(partitions_of_rows(ground, rows))
+    for partition, value in zip(found, _hashes(ground, rows), strict=True):
+        partition._hash = value
+    return found
+
+
+def _hashes(ground: Ground, rows: np.typing.NDArray[Any]) -> list[int]:
+    """Return a hash for each row of labels that the order of neither elements nor blocks changes."""
+    # Sums ignore order, and scrambling before each sum keeps different partitions apart.
+    width = int(rows.max(initial=0)) + 1
+    totals = np.zeros(len(rows) * width, dtype=np.uint64)
+    blocks = rows + np.arange(0, len(totals), width)[:, None]
+    np.add.at(totals, blocks.ravel(), np.tile(_scramble(ground.hashes + np.uint64(1)), len(rows)))
+    # Scrambling keeps 0, so a row's unused labels add nothing. Python is quickest with hashes below 2^61.
+    return list((_scramble(totals).reshape(-1, width).sum(axis=1) >> np.uint64(4)).tolist())
+
+
 def _scramble(words: np.typing.NDArray[np.uint64]) -> np.typing.NDArray[np.uint64]:
-    mixed: np.typing.NDArray[np.uint64] = (words + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    mixed: np.typing.NDArray[np.uint64] = words * np.uint64(0x9E3779B97F4A7C15)
     return mixed ^ (mixed >> np.uint64(29))

@@ -3,7 +3,7 @@
 from factored.base.errors import InputError
 from factored.lattice.ground import Indices
 from factored.lattice.partition import Partition
-from factored.sets.factored_set import FactoredSet, Variable
+from factored.sets.factored_set import FactoredSet, Partitions
 
 __all__ = ["block_numbers", "checked_factored_set"]
 
@@ -15,7 +15,7 @@ def checked_factored_set(value: object) -> FactoredSet:
     return value
 
 
-def block_numbers(factored_set: FactoredSet, variable: Variable) -> Indices:
+def block_numbers(factored_set: FactoredSet, variable: Partitions) -> Indices:
     """Return each point's block, numbered as in the variable's own `blocks`."""
     if not isinstance(variable, Partition):
         return factored_set.labels(variable)

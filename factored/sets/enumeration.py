@@ -5,19 +5,19 @@ import random
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any, TypedDict, Unpack
+from typing import Any
 
 import numpy as np
 
 from factored.base.errors import InputError, LimitError
 from factored.lattice.count import Count, roughly, whole_number
 from factored.lattice.dictionary_order import Batch
-from factored.lattice.family import Family
+from factored.lattice.family import RankedFamily
 from factored.lattice.ground import Ground, listed_elements
 from factored.lattice.labels import canonical, canonical_rows
 from factored.lattice.partition import Partition, checked_partition
 from factored.sets.arguments import checked_factored_set
-from factored.sets.factored_set import FactoredSet
+from factored.sets.factored_set import FactoredSet, factored_set_on
 from factored.sets.placement import Placement
 from factored.sets.shapes import Shape, shapes_of
 
@@ -36,7 +36,7 @@ MAX_LISTED = 2**12
 """The most elements whose factorizations are listed or ranked."""
 
 
-class FactorizationFamily(Family[FactoredSet]):
+class FactorizationFamily(RankedFamily[FactoredSet]):
     """The factorizations of a set, or those of a kind, to list, count, rank and sample.
 
     They come shape by shape, those with the fewest factors first. Within each, the factors are named 0, 1,
@@ -51,6 +51,13 @@ class FactorizationFamily(Family[FactoredSet]):
         Only those whose factors have these sizes, in any order.
     containing
         Only those that have this partition as a factor. It is then factor 0.
+
+    Raises
+    ------
+    InputError
+        If the sizes in `shape` do not multiply to the size, or `containing` is a partition of another set.
+    LimitError
+        Past 32,768 elements. Listing and ranking stop at 4,096.
 
     Examples
     --------
@@ -94,8 +101,8 @@ class FactorizationFamily(Family[FactoredSet]):
         >>> FactorizationFamily(8).count_by_shape()
         {(8,): 1, (2, 4): 840, (2, 2, 2): 840}
         """
-        ends = zip(self._languages, self._first_ranks, self._first_ranks[1:], strict=False)
-        return {self._whole_shape(language): Count(stop - start) for language, start, stop in ends}
+        ends = zip(self._kinds, self._first_ranks, self._first_ranks[1:], strict=False)
+        return {self._whole_shape(kind): Count(stop - start) for kind, start, stop in ends}
 
     def _check_listable(self) -> None:
         if self._ground.size > MAX_LISTED:
@@ -104,22 +111,22 @@ class FactorizationFamily(Family[FactoredSet]):
                 f"and sampled; listing and ranking stop at {MAX_LISTED:,} elements"
             )
 
-    def _whole_shape(self, language: Any) -> Shape:
-        return tuple(sorted((*self._fixed_size, *language.shape)))
+    def _whole_shape(self, kind: Any) -> Shape:
+        return tuple(sorted((*self._fixed_size, *kind.shape)))
 
-    def _make_languages(self) -> Sequence[Placement]:
+    def _make_kinds(self) -> Sequence[Placement]:
         size, layers = self._ground.size, math.prod(self._fixed_size)
         if not size:
             return [Placement((), layers=0)]
         if self._fixed is not None and (layers == 1 or (np.bincount(self._fixed) * layers != size).any()):
             return []
-        languages = (Placement(shape, layers) for shape in shapes_of(size // layers))
-        return [language for language in languages if self._shape in {None, self._whole_shape(language)}]
+        kinds = (Placement(shape, layers) for shape in shapes_of(size // layers))
+        return [kind for kind in kinds if self._shape in {None, self._whole_shape(kind)}]
 
-    def _labels(self, language: Placement, words: Batch) -> Batch:
-        dimension = len(self._fixed_size) + len(language.shape)
+    def _labels(self, kind: Placement, words: Batch) -> Batch:
+        dimension = len(self._fixed_size) + len(kind.shape)
         labels = np.empty((dimension, *words.shape), dtype=np.min_scalar_type(-self._ground.size - 1))
-        for axis, size in enumerate(reversed(language.shape), 1):
+        for axis, size in enumerate(reversed(kind.shape), 1):
             rest = words // size
             np.subtract(words, rest * size, out=labels[-axis])  # Several times faster than numpy's remainder.
             words = rest
@@ -138,7 +145,7 @@ class FactorizationFamily(Family[FactoredSet]):
         # A row keeps its array alive, so the arrays are small.
         step = 1 + 256 // max(self._ground.size, 1)
         parts = (cells[start : start + step].astype(np.intp) for start in range(0, len(cells), step))
-        return map(partial(FactoredSet.on, self._ground, names, domains), chain.from_iterable(parts))
+        return map(partial(factored_set_on, self._ground, names, domains), chain.from_iterable(parts))
 
     def _word(self, item: FactoredSet) -> tuple[int, Sequence[int]]:
         self._ground.alignment(checked_factored_set(item).ground)
@@ -150,7 +157,7 @@ class FactorizationFamily(Family[FactoredSet]):
         shape = tuple(sorted(item.sizes))
         if self._shape not in {None, shape}:
             raise InputError(f"the factorization has the shape {shape}, not {self._shape}")
-        index = [self._whole_shape(language) for language in self._languages].index(shape)
+        index = [self._whole_shape(kind) for kind in self._kinds].index(shape)
         return index, self._spell(labels[self._order] for labels in factors)
 
     def _spell(self, factors: Iterable[Any]) -> Sequence[int]:
@@ -164,12 +171,10 @@ class FactorizationFamily(Family[FactoredSet]):
     def _draw(self, generator: random.Random) -> FactoredSet:
         # Every factorization of a shape comes from equally many fillings of its grid, so shuffling is
         # uniform, and takes linear time where unranking does not.
-        language: Any = self._languages[self._locate(generator.randrange(self.count))[0]]
-        grid, layers = range(language.symbols), range(math.prod(self._fixed_size))
+        kind: Placement = self._draw_kind(generator)
+        grid, layers = range(kind.symbols), range(math.prod(self._fixed_size))
         cells = [cell for _ in layers for cell in generator.sample(grid, len(grid))]
-        return self._item(
-            language, self._spell(np.unravel_index(cells, language.shape) if language.shape else ())
-        )
+        return self._item(kind, self._spell(np.unravel_index(cells, kind.shape) if kind.shape else ()))
 
 
 def _checked_shape(shape: Iterable[int], size: int) -> Shape:
@@ -183,15 +188,29 @@ def _checked_shape(shape: Iterable[int], size: int) -> Shape:
     return sizes
 
 
-class _Kind(TypedDict, total=False):
-    shape: Iterable[int] | None
-    containing: Partition | None
+def factorizations(
+    elements: int | Iterable[Hashable],
+    *,
+    shape: Iterable[int] | None = None,
+    containing: Partition | None = None,
+) -> Iterator[FactoredSet]:
+    """List the factorizations of a size or a collection: each once, in constant memory.
 
+    The arguments are those of `FactorizationFamily`.
 
-def factorizations(elements: int | Iterable[Hashable], **kind: Unpack[_Kind]) -> Iterator[FactoredSet]:
-    """Return an iterator over the factorizations of a size or a collection: each once, in constant memory.
+    Returns
+    -------
+    Iterator[FactoredSet]
+        The factorizations, in the order of their ranks.
 
-    The keywords `shape` and `containing` are those of `FactorizationFamily`.
+    Raises
+    ------
+    LimitError
+        Past 4,096 elements, or when ``list`` asks for more than 10^8 factorizations.
+
+    References
+    ----------
+    Garrabrant, "Temporal Inference with Finite Factored Sets", arXiv 2109.11513, Definition 10.
 
     Examples
     --------
@@ -202,28 +221,56 @@ def factorizations(elements: int | Iterable[Hashable], **kind: Unpack[_Kind]) ->
     {{{0, 1}, {2, 3}}, {{0, 3}, {1, 2}}}
     {{{0, 2}, {1, 3}}, {{0, 3}, {1, 2}}}
     """
-    return FactorizationFamily(elements, **kind).items()
+    return FactorizationFamily(elements, shape=shape, containing=containing).items()
 
 
-def factorization_batches(elements: int | Iterable[Hashable], **kind: Unpack[_Kind]) -> Iterator[Batch]:
-    """Return the same as `factorizations`, as arrays: ``batch[i, j]`` is the labels of item i's factor j.
+def factorization_batches(
+    elements: int | Iterable[Hashable],
+    *,
+    shape: Iterable[int] | None = None,
+    containing: Partition | None = None,
+) -> Iterator[Batch]:
+    """List the same as `factorizations`, as arrays.
 
-    Each array is new, holds one shape, and is of a small signed integer type.
+    Returns
+    -------
+    Iterator[numpy.ndarray]
+        ``batch[i, j]`` is the labels of item i's factor j. Each array is new, holds one shape, and is of a
+        small signed integer type.
 
     Examples
     --------
     >>> next(factorization_batches(4, shape=[2, 2]))[0].tolist()
     [[0, 0, 1, 1], [0, 1, 0, 1]]
     """
-    return FactorizationFamily(elements, **kind).batches()
+    return FactorizationFamily(elements, shape=shape, containing=containing).batches()
 
 
-def count_factorizations(elements: int | Iterable[Hashable], **kind: Unpack[_Kind]) -> Count:
-    """Return how many factorizations `factorizations` yields, from a formula (OEIS A338681).
+def count_factorizations(
+    elements: int | Iterable[Hashable],
+    *,
+    shape: Iterable[int] | None = None,
+    containing: Partition | None = None,
+) -> Count:
+    """Count what `factorizations` yields, from a formula.
+
+    Returns
+    -------
+    Count
+        The exact number.
+
+    Raises
+    ------
+    LimitError
+        Past 32,768 elements.
+
+    References
+    ----------
+    Sequence A338681 of the OEIS.
 
     Examples
     --------
     >>> count_factorizations(12), count_factorizations(12, shape=[3, 4])
     (13638241, 3326400)
     """
-    return FactorizationFamily(elements, **kind).count
+    return FactorizationFamily(elements, shape=shape, containing=containing).count

@@ -19,12 +19,12 @@ from factored.sets.explanation import HistoryExplanation, Witness
 from factored.sets.grid import Decomposition, decompose, orthogonal_in_blocks
 from factored.sets.tabulation import tabulated, truth
 
-__all__ = ["Condition", "FactoredSet", "Points", "Variable"]
+__all__ = ["Condition", "FactoredSet", "Partitions", "Points", "factored_set_on"]
 
-Variable: TypeAlias = Partition | Sequence[Partition]
+Partitions: TypeAlias = Partition | Sequence[Partition]
 """A partition, or a list of them, which stands for their common refinement."""
 Points: TypeAlias = Iterable[Hashable]
-Condition: TypeAlias = Variable | Points | None
+Condition: TypeAlias = Partitions | Points | None
 
 
 class FactoredSet(Displayable):
@@ -74,15 +74,6 @@ class FactoredSet(Displayable):
         self._cells = cells_of_factorization(named, self._ground)
 
     @staticmethod
-    def on(
-        ground: Ground, names: tuple[Any, ...], domains: Sequence[Sequence[Any]], cells: Indices | None
-    ) -> "FactoredSet":
-        """Wrap each point's cell of a grid, last factor fastest, unchecked. For use inside the package."""
-        built = object.__new__(FactoredSet)
-        built._ground, built._names, built._domains, built._cells = ground, names, domains, cells
-        return built
-
-    @staticmethod
     def product(
         factors: Iterable[int | Points] | Mapping[Any, int | Points], *, names: Points | None = None
     ) -> "FactoredSet":
@@ -99,7 +90,7 @@ class FactoredSet(Displayable):
                 raise InputError(f"there are {len(keys)} names for {len(given)} factors")
             factors = dict(zip(keys, given, strict=True))
         domains = domains_of_product(factors)
-        return FactoredSet.on(Ground.of_size(math.prod(map(len, domains))), tuple(factors), domains, None)
+        return factored_set_on(Ground.of_size(math.prod(map(len, domains))), tuple(factors), domains, None)
 
     @property
     def ground(self) -> Ground:
@@ -188,7 +179,7 @@ class FactoredSet(Displayable):
             return event.mask if order is None else event.mask[order]
         return self._ground.mask(event)
 
-    def labels(self, variable: Variable) -> Indices:
+    def labels(self, variable: Partitions) -> Indices:
         """Return the labels of a partition, or of the refinement of several, in the order of `elements`."""
         if isinstance(variable, Partition):
             return variable.labels_on(self._ground)
@@ -201,7 +192,7 @@ class FactoredSet(Displayable):
         # An empty list is the refinement of no partitions: an empty event would make everything orthogonal.
         is_list = isinstance(given, list | tuple) and all(isinstance(part, Partition) for part in given[:1])
         if given is None or is_list or isinstance(given, Partition):
-            return self.labels(cast(Variable, [] if given is None else given)), np.ones(len(self), np.bool_)
+            return self.labels(cast(Partitions, [] if given is None else given)), np.ones(len(self), np.bool_)
         inside = self.mask(given)
         return (inside != inside[:1]).astype(np.intp), inside
 
@@ -216,14 +207,14 @@ class FactoredSet(Displayable):
         """Return the finest grouping of the factors across which `event` is a product."""
         return tuple(map(frozenset, self._component_names(self._decompose(event))))
 
-    def generates(self, factors: Iterable[Hashable], x: Variable, *, given: Points | None = None) -> bool:
+    def generates(self, factors: Iterable[Hashable], x: Partitions, *, given: Points | None = None) -> bool:
         """Return whether the event is a product across the named `factors`, and they fix `x` inside it."""
         chosen = {self._names[axis] for axis in self._axes(factors)}
         found = self.explain_history(x, given=given)
         is_product = all(chosen.issuperset(part) or chosen.isdisjoint(part) for part in found.components)
         return is_product and found.history <= chosen
 
-    def history(self, x: Variable, /, *, given: Points | None = None) -> frozenset[Any]:
+    def history(self, x: Partitions, /, *, given: Points | None = None) -> frozenset[Any]:
         """Return the names of the least set of factors that generates `x`, inside the event `given`.
 
         It is the union of the event's components along which `x` varies. The cost is at most a few passes
@@ -232,7 +223,7 @@ class FactoredSet(Displayable):
         (history,) = self._histories([x], given)
         return frozenset(name for axis, name in enumerate(self._names) if history >> axis & 1)
 
-    def explain_history(self, x: Variable, /, *, given: Points | None = None) -> HistoryExplanation:
+    def explain_history(self, x: Partitions, /, *, given: Points | None = None) -> HistoryExplanation:
         """Return the history with its evidence: the components, and a witness for each factor in it.
 
         Examples
@@ -254,7 +245,7 @@ class FactoredSet(Displayable):
         in_order = {name: witnesses[name] for name in self._names if name in witnesses}
         return HistoryExplanation(self._component_names(parts), in_order)
 
-    def orthogonal(self, x: Variable, y: Variable, /, *, given: Condition = None) -> bool:
+    def orthogonal(self, x: Partitions, y: Partitions, /, *, given: Condition = None) -> bool:
         """Return whether the histories of `x` and `y` are disjoint.
 
         `given` is an event, or a partition (or a list of them), which means: given each of its blocks.
@@ -266,12 +257,12 @@ class FactoredSet(Displayable):
             self.sizes, self._rows([x, y]), *map(self._to_grid, self.conditions(given))
         )
 
-    def weakly_before(self, x: Variable, y: Variable, /, *, given: Points | None = None) -> bool:
+    def weakly_before(self, x: Partitions, y: Partitions, /, *, given: Points | None = None) -> bool:
         """Return whether the history of `x` is a subset of that of `y`, inside the event `given`."""
         earlier, later = self._histories([x, y], given)
         return earlier & later == earlier
 
-    def before(self, x: Variable, y: Variable, /, *, given: Points | None = None) -> bool:
+    def before(self, x: Partitions, y: Partitions, /, *, given: Points | None = None) -> bool:
         """Return whether the history of `x` is a proper subset of that of `y`, inside the event `given`."""
         earlier, later = self._histories([x, y], given)
         return earlier & later == earlier != later
@@ -337,7 +328,7 @@ class FactoredSet(Displayable):
     ) -> NDArray[Any]:
         return self._from_grid(tabulated(function, self.domains, vectorized, convert))
 
-    def _rows(self, variables: Sequence[Variable]) -> NDArray[Any]:
+    def _rows(self, variables: Sequence[Partitions]) -> NDArray[Any]:
         rows = [self._to_grid(self.labels(variable)) for variable in variables]
         return np.array(rows, dtype=np.min_scalar_type(max(row.max(initial=0) for row in rows)))
 
@@ -352,9 +343,18 @@ class FactoredSet(Displayable):
         groups = sorted(parts.axes) if parts else [(axis,) for axis in range(len(self._names))]
         return tuple(tuple(self._names[axis] for axis in group) for group in groups)
 
-    def _histories(self, variables: Sequence[Variable], event: Points | None) -> list[int]:
+    def _histories(self, variables: Sequence[Partitions], event: Points | None) -> list[int]:
         rows, parts = self._rows(variables), self._decompose(event)
         return parts.histories(rows) if parts else [0] * len(variables)
+
+
+def factored_set_on(
+    ground: Ground, names: tuple[Any, ...], domains: Sequence[Sequence[Any]], cells: Indices | None
+) -> FactoredSet:
+    """Return the factored set with each point's cell of a grid, last factor fastest. Nothing is checked."""
+    built = object.__new__(FactoredSet)
+    built._ground, built._names, built._domains, built._cells = ground, names, domains, cells
+    return built
 
 
 class _Factors(Mapping[Any, Partition]):

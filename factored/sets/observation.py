@@ -12,7 +12,7 @@ from factored.lattice.ground import Indices, Mask
 from factored.lattice.labels import canonical, coarsen
 from factored.lattice.partition import Partition, partition_on
 from factored.sets.event import Event
-from factored.sets.factored_set import FactoredSet, Points, Variable
+from factored.sets.factored_set import FactoredSet, Partitions, Points
 
 __all__ = [
     "Counterfactability",
@@ -83,7 +83,7 @@ class Counterfactability:
 
 
 def observes(
-    factored_set: FactoredSet, agent: Variable, observed: Variable | Points, /, *, world: Variable
+    factored_set: FactoredSet, agent: Partitions, observed: Partitions | Points, /, *, world: Partitions
 ) -> Observation:
     """Return whether `agent` observes an event or a partition, with respect to `world`.
 
@@ -114,7 +114,7 @@ def observes(
 
 
 def _observes_partition(
-    space: FactoredSet, agent: Variable, observed: Partition, world: Variable
+    space: FactoredSet, agent: Partitions, observed: Partition, world: Partitions
 ) -> Observation:
     if len(observed) * len(space) > MAX_SUBAGENT_LABELS:
         raise LimitError(
@@ -139,7 +139,7 @@ def _observes_partition(
 
 
 def counterfactable(
-    factored_set: FactoredSet, x: Variable, /, *, relative_to: Variable | None = None
+    factored_set: FactoredSet, x: Partitions, /, *, relative_to: Partitions | None = None
 ) -> Counterfactability:
     """Return whether `x` is the common refinement of its history, or screens that off from `relative_to`.
 
@@ -174,12 +174,12 @@ def counterfactable(
 
 def counterfactual(
     factored_set: FactoredSet,
-    x: Variable,
+    x: Partitions,
     /,
     *,
     at: Hashable,
     like: Hashable,
-    relative_to: Variable | None = None,
+    relative_to: Partitions | None = None,
 ) -> Any:
     """Return the point that `at` would be, had `x` the value that it has at the point `like`.
 
@@ -205,7 +205,7 @@ def counterfactual(
 
 
 def possible_counterfactuals(
-    factored_set: FactoredSet, x: Variable, /, *, at: Hashable, like: Hashable
+    factored_set: FactoredSet, x: Partitions, /, *, at: Hashable, like: Hashable
 ) -> Event:
     """Return the result of `counterfactual` for every point that has the same value of `x` as `like`.
 
@@ -241,7 +241,7 @@ def _told_apart(coarse: Indices, fine: Indices) -> tuple[int, int] | None:
     return (int(first[differing[0]]), int(differing[0])) if len(differing) else None
 
 
-def _overlap(space: FactoredSet, x: Variable, y: Variable, event: Event | None = None) -> str:
+def _overlap(space: FactoredSet, x: Partitions, y: Partitions, event: Event | None = None) -> str:
     """Return the factors in both histories, in braces, or nothing."""
     shared = space.history(x, given=event) & space.history(y, given=event)
     return _in_order(space, shared) if shared else ""

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from factored.lattice.dictionary_order import Language
+from factored.lattice.dictionary_order import Words
 from factored.sets.shapes import Shape
 
 __all__ = ["Placement"]
@@ -29,7 +29,7 @@ class _Seen(NamedTuple):
 _State: TypeAlias = tuple[int, bytes, _Seen]
 
 
-class Placement(Language):
+class Placement(Words):
     """The factorizations of one shape, as the cell of each element.
 
     With `layers` above 1, one more factor is already fixed, and the elements of each of its blocks fill the

@@ -96,3 +96,7 @@ def test_large_requests_say_their_size():
         count_structures(5, time_limit=0.05)
     with pytest.raises(ff.InputError, match="cannot be combined"):
         count_structures(3, rules="dag,composition")
+
+
+def test_the_markov_classes_on_six_nodes_are_those_of_gillispie_and_perlman():
+    assert count_structures(6, rules="dag") == 1_067_825

@@ -2,6 +2,7 @@ import math
 import pickle
 import sys
 from collections import Counter
+from fractions import Fraction
 from itertools import islice
 
 import networkx
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import chisquare
 from sympy.functions.combinatorial.numbers import bell, stirling
 
 from factored import InputError, LimitError, Partition, partition_batches, partitions
@@ -20,6 +22,7 @@ from factored.lattice import (
     finer_covers,
     hasse_diagram,
 )
+from factored.lattice.urns import _weight
 from tests.lattice import naive
 from tests.lattice.naive import plain
 
@@ -203,3 +206,67 @@ def test_counts_print_past_the_digit_limit():
     assert str(count) == repr(count) == f"{count}" == f"{count:d}" == "1" + "0" * digits
     assert f"{count:,}" == "1" + ",000" * (digits // 3)
     assert (f"{Count(255):x}", f"{Count(5):>3}", f"{count:x}") == ("ff", "  5", f"{int(count):x}")
+
+
+@given(
+    st.lists(st.integers(0, 2), min_size=6, max_size=6), st.lists(st.integers(0, 3), min_size=6, max_size=6)
+)
+def test_the_diagram_of_any_interval_against_the_definition(coarse, other):
+    low = Partition.from_labels(coarse)
+    high = low.common_refinement(Partition.from_labels(other))
+    diagram = hasse_diagram(6, coarsest=low, finest=high)
+    assert set(diagram) == set(partitions(6, coarsest=low, finest=high))
+    assert set(diagram.edges) == {(x, y) for x in diagram for y in diagram if x < y and len(y) == len(x) + 1}
+
+
+def test_the_diagram_is_an_ordinary_graph():
+    diagram, bottom, above = hasse_diagram(3), Partition([[2, 1, 0]]), Partition([[2], [1, 0]])
+    diagram[bottom][above]["weight"] = 5
+    assert diagram.pred[above][bottom] == {"weight": 5}
+    assert sorted(weight for *_, weight in diagram.in_edges(data="weight", default=0)) == [0] * 5 + [5]
+    diagram.remove_node(above)
+    assert (len(diagram), len(diagram.edges), len(diagram.in_edges)) == (4, 4, 4)
+
+
+@pytest.mark.parametrize("blocks", [None, 1, 2, 150, 299, 300])
+def test_the_formulas_for_counts_agree_with_the_recurrence_for_ranks(blocks):
+    family = PartitionFamily(300, blocks=blocks)
+    last = Partition.from_labels([*range(blocks or 300), *[(blocks or 300) - 1] * (300 - (blocks or 300))])
+    assert family.rank(last) + 1 == family.count
+
+
+def test_the_largest_count_obeys_touchards_congruence():
+    assert (count_partitions(4096) - bell(3) - bell(4)) % 4093 == 0
+
+
+@pytest.mark.parametrize(
+    ("size", "kind"),
+    [
+        (5, {"blocks": 2}),
+        (5, {"blocks": 4}),
+        (6, {"equal_blocks": True}),
+        (5, {"coarsest": Partition([[0, 2, 4], [1, 3]])}),
+        (6, {"coarsest": Partition([[0, 2, 4], [1, 3, 5]]), "blocks": 4}),
+        (6, {"finest": Partition([[0, 5], [1], [2, 3], [4]])}),
+    ],
+)
+def test_samples_of_each_kind_are_uniform(size, kind):
+    family = PartitionFamily(size, **kind)
+    tally = Counter(family.sample(100 * family.count, seed=0))
+    assert set(tally) == set(family)
+    assert chisquare(list(tally.values())).pvalue > 0.001
+
+
+@pytest.mark.parametrize(
+    "kind", [{}, {"blocks": 1}, {"blocks": 300}, {"blocks": 600}, {"equal_blocks": True}]
+)
+def test_samples_of_large_sets_are_in_their_family(kind):
+    family = PartitionFamily(600, **kind)
+    assert all(x in family for x in family.sample(2, seed=0))
+
+
+@pytest.mark.parametrize("size", range(9))
+def test_the_weights_of_the_urns_make_every_partition_equally_likely(size):
+    for blocks in range(min(size, 1), size + 1):
+        chance = sum(Fraction(_weight(size, k) * math.perm(k, blocks), k**size or 1) for k in range(size + 1))
+        assert chance == math.factorial(size)

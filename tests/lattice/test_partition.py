@@ -62,10 +62,11 @@ def test_operations_on_larger_sets(blocks, islands):
     assert_operations_agree(x, y)
 
 
-def test_coarsening_follows_a_long_shuffled_chain():
-    place = np.random.default_rng(0).permutation(20_000)
-    x, y = Partition.from_labels(place // 2), Partition.from_labels((place + 1) // 2 + (place >= 10_000))
-    assert x.common_coarsening(y) == Partition.from_labels(place >= 10_000)
+@pytest.mark.parametrize("half", [10, 20, 22, 10_000, 30_000])
+def test_coarsening_follows_a_long_shuffled_chain(half):
+    place = np.random.default_rng(0).permutation(2 * half)
+    x, y = Partition.from_labels(place // 2), Partition.from_labels((place + 1) // 2 + (place >= half))
+    assert x.common_coarsening(y) == Partition.from_labels(place >= half)
 
 
 def test_operations_take_any_number_of_others():

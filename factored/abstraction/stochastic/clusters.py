@@ -9,25 +9,34 @@ import numpy as np
 from factored.base.errors import InputError, located, unknown_name
 from factored.causal.graphs import Nodes
 from factored.causal.networks.marginal import outcomes
-from factored.causal.networks.network import BayesianNetwork
-from factored.causal.networks.tables import Domain, check_size, position_of
+from factored.causal.networks.network import BayesianNetwork, node_domains
+from factored.causal.networks.tables import Domain, position_of
 from factored.lattice.ground import Indices
 from factored.lattice.partition import Partition
 from factored.sets.construction import argument_axes
+from factored.sets.probability.tables import check_size
 
-__all__ = ["Alignment", "Cluster", "ValueMap", "images_of", "labels_of", "read_clusters", "read_maps"]
+__all__ = [
+    "Alignment",
+    "AlphaMap",
+    "Cluster",
+    "check_network",
+    "images_of",
+    "labels_of",
+    "read_clusters",
+    "read_maps",
+]
 
 Alignment: TypeAlias = Mapping[Any, Nodes]
-ValueMap: TypeAlias = Mapping[Any, Hashable] | Callable[..., Hashable] | Partition
+AlphaMap: TypeAlias = Mapping[Any, Hashable] | Callable[..., Hashable] | Partition
 Cluster: TypeAlias = dict[Any, Domain]
 """The low nodes that one high node stands for, in order, with their values."""
 
 
-def check_networks(**networks: object) -> None:
-    """Refuse a model that is no `BayesianNetwork`."""
-    for level, network in networks.items():
-        if not isinstance(network, BayesianNetwork):
-            raise InputError(f"the {level} model must be a BayesianNetwork, not {type(network).__name__}")
+def check_network(level: str, network: object) -> None:
+    """Refuse a low or a high model that is no `BayesianNetwork`."""
+    if not isinstance(network, BayesianNetwork):
+        raise InputError(f"the {level} model must be a BayesianNetwork, not {type(network).__name__}")
 
 
 def read_maps(label: str, given: Mapping[Any, Any] | None, high_nodes: Sequence[Any]) -> Mapping[Any, Any]:
@@ -56,7 +65,7 @@ def read_clusters(
         with located(f"the alignment of {node!r}"):
             if isinstance(members := alignment.get(node, [node]), set | frozenset) and len(members) > 1:
                 raise InputError("give the low nodes as a list, since their order is that of alpha's keys")
-            clusters[node] = low.domains_of(members)
+            clusters[node] = node_domains(low, members)
             if not clusters[node]:
                 raise InputError("a high node must stand for at least one low node")
             check_size("its map of values", [len(domain) for domain in clusters[node].values()])
@@ -68,7 +77,7 @@ def read_clusters(
     return clusters
 
 
-def images_of(cluster: Cluster, given: ValueMap | None) -> list[Any]:
+def images_of(cluster: Cluster, given: AlphaMap | None) -> list[Any]:
     """Return the image of each joint value of a cluster. None is the identity."""
     joint = list(outcomes(cluster.values()))
     if given is None:

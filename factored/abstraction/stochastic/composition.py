@@ -1,16 +1,21 @@
 """Composing abstractions, and the bound on the composite's error where one holds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
+from factored.abstraction.stochastic.diagrams import CommutingDiagram, Pairs, members
+from factored.abstraction.stochastic.distances import DistanceLike
 from factored.abstraction.stochastic.error import WorstCase, worst_case
 from factored.abstraction.stochastic.maps import Abstraction, product_map
-from factored.abstraction.stochastic.problem import Options, Problem
-from factored.abstraction.stochastic.scope import Diagram, members
+from factored.abstraction.stochastic.measures import TOLERANCE
+from factored.abstraction.stochastic.problem import ErrorOptions, Problem
 from factored.base.errors import InputError
 from factored.base.html import Cells, Displayable, Parts
+from factored.base.progress import Progress, silent
+from factored.causal.networks.network import Assignment, node_domains
 from factored.lattice.ground import Indices
 from factored.lattice.labels import is_function_of
 
@@ -44,7 +49,19 @@ class ComposedError(Displayable):
         yield ("no bound" if self.bound is None else f"bound {self.bound:.10g}") + f": {self.reason}"
 
 
-def composed_error(first: Abstraction, second: Abstraction, /, **options: Unpack[Options]) -> ComposedError:
+def composed_error(
+    first: Abstraction,
+    second: Abstraction,
+    /,
+    *,
+    measure: str = "IC",
+    distance: DistanceLike = "jensen-shannon",
+    pairs: Pairs | None = None,
+    interventions: Iterable[Assignment] | None = None,
+    tolerance: float = TOLERANCE,
+    time_limit: float | None = None,
+    progress: Progress = silent,
+) -> ComposedError:
     """Return the errors of two abstractions and of ``first.then(second)``, with a bound where one is valid.
 
     The options are those of `abstraction_error`. Pairs and interventions name nodes of the last model, and
@@ -56,6 +73,21 @@ def composed_error(first: Abstraction, second: Abstraction, /, **options: Unpack
     - IIL, ISIL and ISC have none unless the pseudo-inverse of the composite is the composite of the
       pseudo-inverses: middle values that the second step merges must stand for equally many low values.
     - A map of values can stretch a Wasserstein distance, so one error is weighted by a Lipschitz constant.
+
+    Returns
+    -------
+    ComposedError
+        The three errors, and the bound or the reason that there is none.
+
+    Raises
+    ------
+    InputError
+        If `second` does not start from the high model of `first`.
+
+    References
+    ----------
+    Rischel and Weichwald, "Compositional abstraction error and a category of causal models",
+    arXiv 2103.15758.
 
     Examples
     --------
@@ -70,8 +102,7 @@ def composed_error(first: Abstraction, second: Abstraction, /, **options: Unpack
     >>> composed_error(models.drop_tar, models.drop_edge, distance="kl").bound is None
     True
     """
-    if options.get("low_interventions") is not None:
-        raise InputError("a composite is measured on interventions in its last model; give interventions=")
+    options = ErrorOptions(measure, distance, pairs, interventions, None, tolerance, time_limit, progress)
     if not isinstance(first, Abstraction):
         raise InputError(f"expected an Abstraction, not {type(first).__name__}")
     composite = first.then(second)
@@ -91,28 +122,33 @@ def composed_error(first: Abstraction, second: Abstraction, /, **options: Unpack
     )
 
 
-def _pulled_back(diagram: Diagram, second: Abstraction) -> Diagram:
+def _pulled_back(diagram: CommutingDiagram, second: Abstraction) -> CommutingDiagram:
     causes, effects = (tuple(members(second.clusters, nodes)) for nodes in (diagram.causes, diagram.effects))
     if diagram.high_picks is None:
-        return Diagram(causes, effects)
+        return CommutingDiagram(causes, effects)
     images = _joint(second, diagram.causes)
-    return Diagram(causes, effects, tuple(np.flatnonzero(np.isin(images, diagram.high_picks)).tolist()))
+    return CommutingDiagram(
+        causes, effects, tuple(np.flatnonzero(np.isin(images, diagram.high_picks)).tolist())
+    )
 
 
 def _joint(abstraction: Abstraction, nodes: Any) -> Indices:
-    domains = abstraction.high.domains_of(list(nodes))
+    domains = node_domains(abstraction.high, list(nodes))
     labels: Indices = product_map([(abstraction.labels[n][None], len(d)) for n, d in domains.items()])[0]
     return labels
 
 
 def _obstacle(first: Abstraction, second: Abstraction, whole: Problem) -> str | None:
-    measure, distance = whole.method.measure, whole.method.distance
+    measure, distance = whole.yardstick.measure, whole.yardstick.distance
     if not distance.triangle:
         known = "breaks" if distance.monotone else "is not known to keep"
         return f"the {distance.name} distance {known} the triangle inequality"
     inverted: set[Any] = set()
     for diagram in whole.diagrams:
-        inverted.update(diagram.causes * (not measure.sets_low), diagram.effects * measure.observes_low)
+        if not measure.sets_low:
+            inverted.update(diagram.causes)
+        if measure.observes_low:
+            inverted.update(diagram.effects)
     for node, middle in second.clusters.items():
         if node in inverted and not is_function_of(np.bincount(_joint(first, middle)), second.labels[node]):
             return (
@@ -124,14 +160,14 @@ def _obstacle(first: Abstraction, second: Abstraction, whole: Problem) -> str | 
 
 def _weights(first: Abstraction, second: Abstraction, whole: Problem) -> tuple[float, float]:
     """Return how much each step's error can grow on its way to the level where the composite is compared."""
-    distance, deadline = whole.method.distance, whole.method.deadline
+    distance, deadline = whole.yardstick.distance, whole.yardstick.deadline
     observed = dict.fromkeys(node for diagram in whole.diagrams for node in diagram.effects)
-    if whole.method.measure.observes_low:
+    if whole.yardstick.measure.observes_low:
         return 1.0, max(
             distance.stretch_down(first.labels[node], first.clusters[node], {node: domain}, deadline)
             for node, domain in members(second.clusters, observed).items()
         )
     return max(
         distance.stretch_up(second.labels[node], second.clusters[node], {node: domain}, deadline)
-        for node, domain in second.high.domains_of(list(observed)).items()
+        for node, domain in node_domains(second.high, list(observed)).items()
     ), 1.0

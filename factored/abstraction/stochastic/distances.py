@@ -8,20 +8,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factored.base.deadline import Deadline
-from factored.base.errors import InputError, unknown_name
+from factored.base.errors import InputError
 from factored.causal.networks.tables import Domain
 from factored.lattice.ground import Indices
 
-__all__ = ["Distance", "DistanceLike", "Floats", "Rows", "Space", "distance_named"]
+__all__ = [
+    "Distance",
+    "DistanceLike",
+    "DistributionPairs",
+    "Floats",
+    "JensenShannon",
+    "KullbackLeibler",
+    "NodeValues",
+    "TotalVariation",
+    "UsersOwn",
+]
 
 Floats: TypeAlias = NDArray[np.float64]
-Space: TypeAlias = Mapping[Any, Domain]
+NodeValues: TypeAlias = Mapping[Any, Domain]
 """The nodes whose joint values, last node fastest, a distribution is over."""
 
 _SERIES_BELOW = 1e-4  # Here three terms of a series beat the logarithms, which cancel.
 
 
-class Rows(NamedTuple):
+class DistributionPairs(NamedTuple):
     """Pairs of distributions, one pair a row. `gap` is ``p - q``, taken before rounding where it can be."""
 
     p: Floats
@@ -39,18 +49,18 @@ class Distance(ABC):
     """Whether dropping a node from both distributions never moves them apart."""
 
     @abstractmethod
-    def between(self, rows: Rows, space: Space, deadline: Deadline) -> Floats:
+    def between(self, rows: DistributionPairs, space: NodeValues, deadline: Deadline) -> Floats:
         """Return the distance in each row."""
 
     def check_nodes(self, nodes: tuple[Any, ...]) -> None:
         """Refuse a setting that is for none of `nodes`."""
         return
 
-    def stretch_up(self, labels: Indices, low: Space, high: Space, deadline: Deadline) -> float:
+    def stretch_up(self, labels: Indices, low: NodeValues, high: NodeValues, deadline: Deadline) -> float:
         """Return a bound on the factor by which a map of values moves distributions apart."""
         return 1.0
 
-    def stretch_down(self, labels: Indices, low: Space, high: Space, deadline: Deadline) -> float:
+    def stretch_down(self, labels: Indices, low: NodeValues, high: NodeValues, deadline: Deadline) -> float:
         """Return the same for the map's pseudo-inverse."""
         return 1.0
 
@@ -58,10 +68,12 @@ class Distance(ABC):
 DistanceLike: TypeAlias = str | Distance | Callable[[Floats, Floats], float]
 
 
-class _JensenShannon(Distance):
+class JensenShannon(Distance):
+    """The square root of the Jensen-Shannon divergence, in natural logarithms."""
+
     name = "Jensen-Shannon"
 
-    def between(self, rows: Rows, space: Space, deadline: Deadline) -> Floats:
+    def between(self, rows: DistributionPairs, space: NodeValues, deadline: Deadline) -> Floats:
         mass = rows.p + rows.q
         skew = np.abs(rows.gap) / np.maximum(mass, np.finfo(float).tiny)
         np.minimum(skew, np.nextafter(1, 0), out=skew)
@@ -72,19 +84,23 @@ class _JensenShannon(Distance):
         return distances
 
 
-class _TotalVariation(Distance):
+class TotalVariation(Distance):
+    """Half the sum of the gaps."""
+
     name = "total variation"
 
-    def between(self, rows: Rows, space: Space, deadline: Deadline) -> Floats:
+    def between(self, rows: DistributionPairs, space: NodeValues, deadline: Deadline) -> Floats:
         distances: Floats = np.abs(rows.gap).sum(axis=1) / 2
         return distances
 
 
-class _KullbackLeibler(Distance):
+class KullbackLeibler(Distance):
+    """The divergence of p from q, which may be infinite."""
+
     name = "KL"
     triangle = False
 
-    def between(self, rows: Rows, space: Space, deadline: Deadline) -> Floats:
+    def between(self, rows: DistributionPairs, space: NodeValues, deadline: Deadline) -> Floats:
         # Each term is p log(p/q) - p + q: the same sum, with no term negative.
         p, q, gap = rows
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
@@ -98,14 +114,16 @@ class _KullbackLeibler(Distance):
         return distances
 
 
-class _UsersOwn(Distance):
+class UsersOwn(Distance):
+    """A function of two arrays of probabilities, of which no law is assumed."""
+
     triangle = monotone = False
 
     def __init__(self, function: Callable[[Floats, Floats], float]) -> None:
         self._function = function
         self.name = getattr(function, "__name__", "<lambda>").replace("<lambda>", "custom")
 
-    def between(self, rows: Rows, space: Space, deadline: Deadline) -> Floats:
+    def between(self, rows: DistributionPairs, space: NodeValues, deadline: Deadline) -> Floats:
         distances = np.empty(len(rows.p))
         for row, (p, q) in enumerate(zip(rows.p, rows.q, strict=True)):
             deadline.check()
@@ -116,24 +134,3 @@ class _UsersOwn(Distance):
                 )
             distances[row] = value
         return distances
-
-
-def distance_named(given: DistanceLike) -> Distance:
-    """Return the distance that a name or a function of two arrays stands for."""
-    from factored.abstraction.stochastic.transport import Wasserstein
-
-    if isinstance(given, Distance):
-        return given
-    if isinstance(given, type):
-        raise InputError(f"the distance is the class {given.__name__}; call it to make one")
-    if callable(given):
-        return _UsersOwn(given)
-    known: dict[str, Callable[[], Distance]] = {
-        "jensen-shannon": _JensenShannon,
-        "total-variation": _TotalVariation,
-        "wasserstein": Wasserstein,
-        "kl": _KullbackLeibler,
-    }
-    if (name := str(given).lower().replace("_", "-").replace(" ", "-")) not in known:
-        raise unknown_name("distance", given, known)
-    return known[name]()

@@ -7,25 +7,27 @@ from typing import Any
 import numpy as np
 
 from factored.abstraction.stochastic.clusters import Cluster
+from factored.abstraction.stochastic.diagrams import Pairs
 from factored.abstraction.stochastic.distances import DistanceLike
 from factored.abstraction.stochastic.maps import Abstraction, product_map
 from factored.abstraction.stochastic.measures import TOLERANCE, Square
-from factored.abstraction.stochastic.problem import Options, Problem
-from factored.abstraction.stochastic.scope import Pairs
+from factored.abstraction.stochastic.problem import ErrorOptions, Problem
 from factored.base.errors import InputError
 from factored.base.html import Cells, Displayable, Parts
 from factored.base.progress import Progress, silent
 from factored.base.text import counted
 from factored.causal.networks.marginal import Marginal, joint_value, shown
 from factored.causal.networks.network import Assignment
-from factored.causal.networks.tables import Table
 from factored.lattice.ground import Indices
+from factored.sets.probability.tables import Table
 
 __all__ = ["WorstCase", "abstraction_error", "worst_case"]
 
 ROUNDING = 1e-12
 """Distances whose ratio is this close to 1 are taken to be the same."""
 MAX_OUTCOMES_SHOWN = 8
+_EQUAL, _LEFT_OUT = -1, -2
+"""The ranks of cases that have no distance, below those of all that have."""
 
 
 @dataclass(frozen=True)
@@ -138,10 +140,27 @@ def abstraction_error(
     progress
         Called as the pairs are done.
 
+    Returns
+    -------
+    WorstCase
+        The distance, with the intervention and the two distributions that reach it.
+
+    Raises
+    ------
+    LimitError
+        Past 200,000 pairs, or 2^24 joint values of the low nodes of one pair; pick some with `pairs`.
+    UndecidedError
+        If the time limit passes.
+
     Notes
     -----
     Dropping a node from Y never raises a built-in distance, so n high nodes take 2^n - 1 eliminations in each
     model, and about 3^n with a function of your own. Each is as large as the joint values of the low nodes.
+
+    References
+    ----------
+    Rischel and Weichwald, "Compositional abstraction error and a category of causal models",
+    arXiv 2103.15758. The four measures are those of Zennaro, Turrini and Damoulas, arXiv 2305.04357.
 
     Examples
     --------
@@ -154,20 +173,13 @@ def abstraction_error(
       0  33/50      213/250
       1  17/50      37/250
     """
-    options = Options(
-        measure=measure,
-        distance=distance,
-        pairs=pairs,
-        interventions=interventions,
-        low_interventions=low_interventions,
-        tolerance=tolerance,
-        time_limit=time_limit,
-        progress=progress,
+    options = ErrorOptions(
+        measure, distance, pairs, interventions, low_interventions, tolerance, time_limit, progress
     )
     return worst_case(problem_of(abstraction, options), abstraction.labels)
 
 
-def problem_of(abstraction: Abstraction, options: Options) -> Problem:
+def problem_of(abstraction: Abstraction, options: ErrorOptions) -> Problem:
     """Return the question that `options` ask about an abstraction."""
     if not isinstance(abstraction, Abstraction):
         raise InputError(f"expected an Abstraction, not {type(abstraction).__name__}")
@@ -177,36 +189,39 @@ def problem_of(abstraction: Abstraction, options: Options) -> Problem:
 def worst_case(problem: Problem, labels: Mapping[Any, Indices]) -> WorstCase:
     """Return the error of one alpha map for each high node. Among ties, the first diagram's first row."""
     batch = {node: row[None] for node, row in labels.items()}
-    method, cases = problem.method, 0
+    yardstick, cases = problem.yardstick, 0
     worst, witness = -np.inf, None
     for done, square in enumerate(map(problem.square, problem.diagrams), 1):
-        paths = square.paths(batch, method.measure)
-        errors, differs = square.errors(paths, method)
+        paths = square.paths(batch, yardstick.measure)
+        errors, differs = square.errors(paths, yardstick)
         cases += int(paths.counts.sum())
         # A difference too small for the distance to show still outranks equality.
-        ranks = np.where(differs[0], errors[0], np.where(paths.counts[0], -1, -2))
-        if (top := float(ranks.max())) > worst * (1 + ROUNDING * (worst > 0)):
-            row = int(np.argmax(ranks >= top * (1 - ROUNDING * (top > 0))))
+        ranks = np.where(differs[0], errors[0], np.where(paths.counts[0], _EQUAL, _LEFT_OUT))
+        top = float(ranks.max())
+        to_beat = worst * (1 + ROUNDING) if worst > 0 else worst
+        if top > to_beat:
+            ties_from = top * (1 - ROUNDING) if top > 0 else top
+            row = int(np.argmax(ranks >= ties_from))
             sides = [Table(side[0, row].copy(), paths.denominator) for side in (paths.low, paths.high)]
             witness = square, row, sides
         worst = max(worst, top)
         problem.progress("pairs of node sets", done, len(problem.diagrams))
     assert witness is not None
     square, row, sides = witness
-    space = square.low_effects if method.measure.observes_low else square.high_effects
+    space = square.low_effects if yardstick.measure.observes_low else square.high_effects
     low, high = (Marginal(space, side.cells().reshape(_shape(space))) for side in sides)
     return WorstCase(
         value=max(worst, 0.0),
         exact=worst < 0,
-        tolerance=None if problem.exact else method.tolerance,
-        measure=method.measure.name,
-        distance=method.distance.name,
+        tolerance=None if problem.exact else yardstick.tolerance,
+        measure=yardstick.measure.name,
+        distance=yardstick.distance.name,
         causes=square.diagram.causes,
         effects=square.diagram.effects,
         intervention=_assignment(
-            square.high_causes, _image(square, batch, row) if method.measure.sets_low else row
+            square.high_causes, _image(square, batch, row) if yardstick.measure.sets_low else row
         ),
-        low_intervention=_assignment(square.low_causes, row) if method.measure.sets_low else None,
+        low_intervention=_assignment(square.low_causes, row) if yardstick.measure.sets_low else None,
         low=low,
         high=high,
         cases=cases,

@@ -2,33 +2,35 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Mapping
-from typing import Any, Unpack
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
 from factored.abstraction.stochastic.clusters import (
     Alignment,
+    AlphaMap,
     Cluster,
-    ValueMap,
-    check_networks,
+    check_network,
     images_of,
     labels_of,
     read_clusters,
     read_maps,
 )
-from factored.abstraction.stochastic.distances import Floats
+from factored.abstraction.stochastic.diagrams import CommutingDiagram, Pairs, members
+from factored.abstraction.stochastic.distances import DistanceLike, Floats
 from factored.abstraction.stochastic.error import problem_of
-from factored.abstraction.stochastic.maps import Abstraction
-from factored.abstraction.stochastic.measures import MEASURES, Square
-from factored.abstraction.stochastic.problem import Options
-from factored.abstraction.stochastic.scope import Diagram, members
+from factored.abstraction.stochastic.maps import Abstraction, abstraction_of
+from factored.abstraction.stochastic.measures import MEASURES, TOLERANCE, Square
+from factored.abstraction.stochastic.problem import ErrorOptions
 from factored.base.deadline import OutOfTimeError
 from factored.base.errors import InputError, LimitError, located
+from factored.base.progress import Progress, silent
 from factored.causal.circuits.nodes import reachable
 from factored.causal.graphs import Nodes, check_acyclic
-from factored.causal.networks.network import BayesianNetwork
-from factored.causal.networks.tables import Table, domain_of
+from factored.causal.networks.network import Assignment, BayesianNetwork
+from factored.causal.networks.tables import domain_of
+from factored.sets.probability.tables import Table
 
 __all__ = ["fit_high_model"]
 
@@ -43,10 +45,17 @@ def fit_high_model(
     low: BayesianNetwork,
     *,
     alignment: Alignment,
-    alpha: Mapping[Any, ValueMap] | None = None,
+    alpha: Mapping[Any, AlphaMap] | None = None,
     parents: Mapping[Any, Nodes] | None = None,
     minimize: bool = False,
-    **options: Unpack[Options],
+    measure: str = "IC",
+    distance: DistanceLike = "jensen-shannon",
+    pairs: Pairs | None = None,
+    interventions: Iterable[Assignment] | None = None,
+    low_interventions: Iterable[Assignment] | None = None,
+    tolerance: float = TOLERANCE,
+    time_limit: float | None = None,
+    progress: Progress = silent,
 ) -> Abstraction:
     """Return the abstraction with the given maps whose high model is fitted to `low`.
 
@@ -67,6 +76,18 @@ def fit_high_model(
         search in floats. The result is never worse than the start, and need not be the best there is.
         When the time limit passes during that search, the best model so far is returned.
 
+    Returns
+    -------
+    Abstraction
+        Its ``high`` is the fitted model.
+
+    Raises
+    ------
+    InputError
+        If the default graph has a cycle, or an option of the error is given without `minimize`.
+    LimitError
+        With `minimize`, past 300 cells in the high tables or 20,000 interventions.
+
     Examples
     --------
     >>> from factored.gallery.networks import smoking
@@ -74,9 +95,15 @@ def fit_high_model(
     >>> fitted.high.query("C", do={"S": 1})
     {0: 33/50, 1: 17/50}
     """
-    check_networks(low=low)
-    if options and not minimize:
-        raise InputError(f"the option {next(iter(options))!r} has an effect only with minimize=True")
+    check_network("low", low)
+    options = ErrorOptions(
+        measure, distance, pairs, interventions, low_interventions, tolerance, time_limit, progress
+    )
+    changed = [
+        name for name, default in ErrorOptions._field_defaults.items() if getattr(options, name) != default
+    ]
+    if changed and not minimize:
+        raise InputError(f"the option {changed[0]!r} has an effect only with minimize=True")
     if not isinstance(alignment, Mapping):
         raise InputError(f"alignment must be a mapping from high nodes, not {type(alignment).__name__}")
     nodes = tuple(alignment)
@@ -93,9 +120,9 @@ def fit_high_model(
         blank = BayesianNetwork(values, parents=graph, tables=uniform, normalize=True)
     tables, batch = {}, {node: row[None] for node, row in labels.items()}
     for node, causes in blank.parents.items():
-        paths = Square(low, blank, clusters, Diagram(causes, (node,))).paths(batch, MEASURES["ISIL"])
+        paths = Square(low, blank, clusters, CommutingDiagram(causes, (node,))).paths(batch, MEASURES["ISIL"])
         tables[node] = Table(paths.low[0], paths.denominator).cells()
-    fitted = Abstraction.on(low, BayesianNetwork(values, parents=graph, tables=tables), clusters, labels)
+    fitted = abstraction_of(low, BayesianNetwork(values, parents=graph, tables=tables), clusters, labels)
     return _minimized(fitted, options) if minimize else fitted
 
 
@@ -126,7 +153,7 @@ def _induced_parents(low: BayesianNetwork, clusters: Mapping[Any, Cluster]) -> d
     return graph
 
 
-def _minimized(start: Abstraction, options: Options) -> Abstraction:
+def _minimized(start: Abstraction, options: ErrorOptions) -> Abstraction:
     """Lower a ceiling that must stay above every case's error, by sequential quadratic programming."""
     from scipy import optimize
 
@@ -138,13 +165,15 @@ def _minimized(start: Abstraction, options: Options) -> Abstraction:
     cases = sum(math.prod(map(len, members(start.clusters, d.causes).values())) for d in problem.diagrams)
     if cases > MAX_CASES:
         raise LimitError(f"there are {cases:,} interventions; minimize takes at most {MAX_CASES:,}")
-    squares, method = list(map(problem.square, problem.diagrams)), problem.method
+    squares, yardstick = list(map(problem.square, problem.diagrams)), problem.yardstick
     batch = {node: row[None] for node, row in start.labels.items()}
 
     def errors_of(high: BayesianNetwork) -> Floats:
         for square in squares:
             square.use_high(high)
-        errors = [square.errors(square.paths(batch, method.measure), method)[0][0] for square in squares]
+        errors = [
+            square.errors(square.paths(batch, yardstick.measure), yardstick)[0][0] for square in squares
+        ]
         finite: Floats = np.minimum(np.concatenate(errors), _FAR)
         return finite
 
@@ -174,4 +203,4 @@ def _minimized(start: Abstraction, options: Options) -> Abstraction:
                 options={"maxiter": MAX_ROUNDS, "ftol": 1e-12},
                 callback=lambda _: problem.progress("rounds of fitting", next(rounds), None),
             )
-    return Abstraction.on(start.low, best, start.clusters, start.labels)
+    return abstraction_of(start.low, best, start.clusters, start.labels)

@@ -8,9 +8,9 @@ import numpy as np
 
 from factored.abstraction.stochastic.clusters import (
     Alignment,
+    AlphaMap,
     Cluster,
-    ValueMap,
-    check_networks,
+    check_network,
     images_of,
     labels_of,
     read_clusters,
@@ -20,12 +20,12 @@ from factored.base.errors import InputError, located
 from factored.base.html import Displayable, Parts
 from factored.base.text import counted
 from factored.causal.networks.marginal import outcomes, shown
-from factored.causal.networks.network import BayesianNetwork
-from factored.causal.networks.tables import check_size
+from factored.causal.networks.network import BayesianNetwork, node_domains
 from factored.lattice.ground import Indices
 from factored.lattice.partition import Partition
+from factored.sets.probability.tables import check_size
 
-__all__ = ["Abstraction", "product_map"]
+__all__ = ["Abstraction", "abstraction_of", "product_map"]
 
 MAX_VALUES_SHOWN = 16
 
@@ -75,30 +75,19 @@ class Abstraction(Displayable):
         high: BayesianNetwork,
         *,
         alignment: Alignment | None = None,
-        alpha: Mapping[Any, ValueMap] | None = None,
+        alpha: Mapping[Any, AlphaMap] | None = None,
     ) -> None:
-        check_networks(low=low, high=high)
+        check_network("low", low)
+        check_network("high", high)
         self.low, self.high = low, high
         self.clusters = read_clusters(low, high.nodes, alignment)
         maps = read_maps("alpha", alpha, high.nodes)
         self.labels = {}
-        for node, domain in high.domains_of(list(high.nodes)).items():
+        for node, domain in node_domains(high, list(high.nodes)).items():
             with located(
                 f"alpha for {node!r}" + ("" if node in maps else " (the identity, as none is given)")
             ):
                 self.labels[node] = labels_of(node, images_of(self.clusters[node], maps.get(node)), domain)
-
-    @staticmethod
-    def on(
-        low: BayesianNetwork,
-        high: BayesianNetwork,
-        clusters: Mapping[Any, Cluster],
-        labels: Mapping[Any, Indices],
-    ) -> "Abstraction":
-        """Wrap parts that are known to be valid, unchecked. For use inside the package."""
-        built = object.__new__(Abstraction)
-        built.low, built.high, built.clusters, built.labels = low, high, clusters, labels
-        return built
 
     @property
     def relevant(self) -> frozenset[Any]:
@@ -138,7 +127,7 @@ class Abstraction(Displayable):
             check_size(f"the map of values of {node!r}", [len(domain) for domain in clusters[node].values()])
             inner = product_map([(self.labels[m][None], len(domain)) for m, domain in middle.items()])
             labels[node] = following.labels[node][inner[0]]
-        return Abstraction.on(self.low, following.high, clusters, labels)
+        return abstraction_of(self.low, following.high, clusters, labels)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Abstraction):
@@ -161,6 +150,18 @@ class Abstraction(Displayable):
 
     def _keys(self, node: Any) -> list[Any]:
         return list(outcomes(self.clusters[node].values()))
+
+
+def abstraction_of(
+    low: BayesianNetwork,
+    high: BayesianNetwork,
+    clusters: Mapping[Any, Cluster],
+    labels: Mapping[Any, Indices],
+) -> Abstraction:
+    """Return the abstraction with parts that are known to be valid. They are not checked."""
+    built = object.__new__(Abstraction)
+    built.low, built.high, built.clusters, built.labels = low, high, clusters, labels
+    return built
 
 
 def product_map(maps: list[tuple[Indices, int]]) -> Indices:

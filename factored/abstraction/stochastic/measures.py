@@ -12,7 +12,7 @@ ISC   mu alpha_X+            alpha_Y+ nu
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, NamedTuple
@@ -21,22 +21,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factored.abstraction.stochastic.clusters import Cluster
-from factored.abstraction.stochastic.distances import Distance, DistanceLike, Floats, Rows, distance_named
+from factored.abstraction.stochastic.diagrams import CommutingDiagram, members
+from factored.abstraction.stochastic.distances import (
+    Distance,
+    DistanceLike,
+    DistributionPairs,
+    Floats,
+    JensenShannon,
+    KullbackLeibler,
+    TotalVariation,
+    UsersOwn,
+)
 from factored.abstraction.stochastic.maps import product_map
-from factored.abstraction.stochastic.scope import Diagram, members
+from factored.abstraction.stochastic.transport import Wasserstein
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError, unknown_name
-from factored.causal.networks.network import BayesianNetwork
-from factored.causal.networks.tables import Table, integer_type
+from factored.causal.networks.network import BayesianNetwork, kernel_table, node_domains
 from factored.lattice.ground import Indices, Mask
+from factored.sets.probability.tables import Table, integer_type
 
-__all__ = ["TOLERANCE", "Measure", "Method", "Paths", "Square"]
+__all__ = ["TOLERANCE", "ErrorMeasure", "Paths", "Square", "Yardstick"]
 
 TOLERANCE = 1e-12
 """In floats, distributions this close in total variation count as equal."""
 
 
-class Measure(NamedTuple):
+class ErrorMeasure(NamedTuple):
     """Where a measure starts and where it ends: in the low model or in the high one."""
 
     name: str
@@ -47,31 +57,53 @@ class Measure(NamedTuple):
 MEASURES = {
     measure.name: measure
     for measure in (
-        Measure("IC", sets_low=True, observes_low=False),
-        Measure("IIL", sets_low=True, observes_low=True),
-        Measure("ISIL", sets_low=False, observes_low=False),
-        Measure("ISC", sets_low=False, observes_low=True),
+        ErrorMeasure("IC", sets_low=True, observes_low=False),
+        ErrorMeasure("IIL", sets_low=True, observes_low=True),
+        ErrorMeasure("ISIL", sets_low=False, observes_low=False),
+        ErrorMeasure("ISC", sets_low=False, observes_low=True),
     )
 }
 
 
 @dataclass(frozen=True)
-class Method:
+class Yardstick:
     """How two paths are compared."""
 
-    measure: Measure
+    measure: ErrorMeasure
     distance: Distance
     tolerance: float
     deadline: Deadline = field(default_factory=Deadline)
 
     @staticmethod
-    def read(measure: str, distance: DistanceLike, tolerance: float, time_limit: float | None) -> "Method":
-        """Return the method that a user's options describe."""
+    def read(measure: str, distance: DistanceLike, tolerance: float, time_limit: float | None) -> "Yardstick":
+        """Return the yardstick that a user's options describe."""
         if str(measure).upper() not in MEASURES:
             raise unknown_name("measure", measure, MEASURES)
         if not (isinstance(tolerance, Real) and 0 <= tolerance < 1):
             raise InputError(f"a tolerance is a number from 0 up to 1, not {tolerance!r}")
-        return Method(MEASURES[measure.upper()], distance_named(distance), tolerance, Deadline(time_limit))
+        return Yardstick(MEASURES[measure.upper()], _read_distance(distance), tolerance, Deadline(time_limit))
+
+
+_DISTANCES: dict[str, Callable[[], Distance]] = {
+    "jensen-shannon": JensenShannon,
+    "total-variation": TotalVariation,
+    "wasserstein": Wasserstein,
+    "kl": KullbackLeibler,
+}
+
+
+def _read_distance(given: DistanceLike) -> Distance:
+    """Return the distance that a name or a function of two arrays stands for."""
+    if isinstance(given, Distance):
+        return given
+    if isinstance(given, type):
+        raise InputError(f"the distance is the class {given.__name__}; call it to make one")
+    if callable(given):
+        return UsersOwn(given)
+    name = str(given).lower().replace("_", "-").replace(" ", "-")
+    if name not in _DISTANCES:
+        raise unknown_name("distance", given, _DISTANCES)
+    return _DISTANCES[name]()
 
 
 class Paths(NamedTuple):
@@ -87,16 +119,17 @@ class Square:
     """One diagram with the kernels of both models, which do not depend on alpha."""
 
     def __init__(
-        self, low: BayesianNetwork, high: BayesianNetwork, clusters: Mapping[Any, Cluster], diagram: Diagram
+        self,
+        low: BayesianNetwork,
+        high: BayesianNetwork,
+        clusters: Mapping[Any, Cluster],
+        diagram: CommutingDiagram,
     ) -> None:
         self.diagram = diagram
-        self.low_causes, self.low_effects = (
-            members(clusters, diagram.causes),
-            members(clusters, diagram.effects),
-        )
-        self.high_causes, self.high_effects = map(
-            high.domains_of, (list(diagram.causes), list(diagram.effects))
-        )
+        self.low_causes = members(clusters, diagram.causes)
+        self.low_effects = members(clusters, diagram.effects)
+        self.high_causes = node_domains(high, list(diagram.causes))
+        self.high_effects = node_domains(high, list(diagram.effects))
         self.mu = _matrix(low, self.low_causes, self.low_effects)
         self.use_high(high)
 
@@ -104,13 +137,15 @@ class Square:
         """Take the kernel of another high model with the same nodes and values."""
         self.nu = _matrix(high, self.high_causes, self.high_effects)
 
-    def paths(self, labels: Mapping[Any, Indices], measure: Measure) -> Paths:
+    def paths(self, labels: Mapping[Any, Indices], measure: ErrorMeasure) -> Paths:
         """Return both ways round, given for each high node a batch of alpha maps (or one for all)."""
         causes, effects = (
             _Map(product_map([(labels[node], len(domain)) for node, domain in nodes.items()]), size)
             for nodes, size in zip((self.high_causes, self.high_effects), self.nu.weights.shape, strict=True)
         )
-        averaged = [causes] * (not measure.sets_low) + [effects] * measure.observes_low
+        averaged = [] if measure.sets_low else [causes]
+        if measure.observes_low:
+            averaged.append(effects)
         low, high, denominator = self._on_one_scale(averaged)
         if measure.observes_low:
             high = effects.pull(effects.divide(high.mT)).mT
@@ -128,26 +163,26 @@ class Square:
             counts &= np.isin(np.arange(shape[1]), self.diagram.low_picks)
         return Paths(np.broadcast_to(low, shape), np.broadcast_to(high, shape), denominator, counts)
 
-    def errors(self, paths: Paths, method: Method) -> tuple[Floats, Mask]:
+    def errors(self, paths: Paths, yardstick: Yardstick) -> tuple[Floats, Mask]:
         """Return, by map and intervention, the distance between the paths and whether they differ."""
-        method.deadline.check()
-        first, second = (paths.low, paths.high) if method.measure.sets_low else (paths.high, paths.low)
+        yardstick.deadline.check()
+        first, second = (paths.low, paths.high) if yardstick.measure.sets_low else (paths.high, paths.low)
         gap = first - second
         exact = gap.dtype.kind != "f"
         differs = (
-            (gap != 0).any(axis=2) if exact else np.einsum("ijk->ij", np.abs(gap)) > 2 * method.tolerance
+            (gap != 0).any(axis=2) if exact else np.einsum("ijk->ij", np.abs(gap)) > 2 * yardstick.tolerance
         )
         differs &= paths.counts
         errors = np.zeros(differs.shape)
         if differs.any():
-            rows = Rows(
+            rows = DistributionPairs(
                 *(
                     Table(part[differs], paths.denominator).as_floats().weights
                     for part in (first, second, gap)
                 )
             )
-            space = self.low_effects if method.measure.observes_low else self.high_effects
-            errors[differs] = method.distance.between(rows, space, method.deadline)
+            space = self.low_effects if yardstick.measure.observes_low else self.high_effects
+            errors[differs] = yardstick.distance.between(rows, space, yardstick.deadline)
         return errors, differs
 
     def _on_one_scale(self, averaged: list["_Map"]) -> tuple[NDArray[Any], NDArray[Any], int]:
@@ -200,5 +235,5 @@ def _take(matrices: NDArray[Any], rows: Indices) -> NDArray[Any]:
 
 
 def _matrix(network: BayesianNetwork, causes: Cluster, effects: Cluster) -> Table:
-    table = network.kernel_table(list(effects), do=list(causes))
+    table = kernel_table(network, list(effects), do=list(causes))
     return Table(table.weights.reshape(math.prod(map(len, causes.values())), -1), table.denominator)

@@ -1,30 +1,30 @@
 """The options that every question about abstraction error takes, read once."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple
 
 from factored.abstraction.stochastic.clusters import Cluster
+from factored.abstraction.stochastic.diagrams import CommutingDiagram, Pairs, diagrams_in_scope
 from factored.abstraction.stochastic.distances import DistanceLike
-from factored.abstraction.stochastic.measures import TOLERANCE, Method, Square
-from factored.abstraction.stochastic.scope import Diagram, Pairs, diagrams_in_scope
-from factored.base.errors import InputError, unknown_name
+from factored.abstraction.stochastic.measures import TOLERANCE, Square, Yardstick
+from factored.base.errors import InputError
 from factored.base.progress import Progress, silent
 from factored.causal.networks.network import Assignment, BayesianNetwork
 
-__all__ = ["Options", "Problem"]
+__all__ = ["ErrorOptions", "Problem"]
 
 
-class Options(TypedDict, total=False):
-    """The keyword options of `abstraction_error`."""
+class ErrorOptions(NamedTuple):
+    """The options of `abstraction_error`, as a user gave them, with their defaults."""
 
-    measure: str
-    distance: DistanceLike
-    pairs: Pairs | None
-    interventions: Iterable[Assignment] | None
-    low_interventions: Iterable[Assignment] | None
-    tolerance: float
-    time_limit: float | None
-    progress: Progress
+    measure: str = "IC"
+    distance: DistanceLike = "jensen-shannon"
+    pairs: Pairs | None = None
+    interventions: Iterable[Assignment] | None = None
+    low_interventions: Iterable[Assignment] | None = None
+    tolerance: float = TOLERANCE
+    time_limit: float | None = None
+    progress: Progress = silent
 
 
 class Problem(NamedTuple):
@@ -33,8 +33,8 @@ class Problem(NamedTuple):
     low: BayesianNetwork
     high: BayesianNetwork
     clusters: Mapping[Any, Cluster]
-    diagrams: list[Diagram]
-    method: Method
+    diagrams: list[CommutingDiagram]
+    yardstick: Yardstick
     progress: Progress
 
     @staticmethod
@@ -42,26 +42,18 @@ class Problem(NamedTuple):
         low: BayesianNetwork,
         high: BayesianNetwork,
         clusters: Mapping[Any, Cluster],
-        options: Options,
+        options: ErrorOptions,
         *,
         middle: tuple[Any, ...] = (),
     ) -> "Problem":
         """Check a user's options. `middle` names the nodes of any model that lies between the two."""
-        for name in options:
-            if name not in Options.__annotations__:
-                raise unknown_name("option", name, Options.__annotations__)
-        method = Method.read(
-            options.get("measure", "IC"),
-            options.get("distance", "jensen-shannon"),
-            options.get("tolerance", TOLERANCE),
-            options.get("time_limit"),
-        )
-        method.distance.check_nodes((*low.nodes, *middle, *high.nodes))
-        if options.get("low_interventions") is not None and not method.measure.sets_low:
-            raise InputError(f"{method.measure.name} ranges over high interventions; give interventions=")
-        picked = options.get("pairs"), options.get("interventions"), options.get("low_interventions")
-        diagrams = diagrams_in_scope(low, high, clusters, *picked, monotone=method.distance.monotone)
-        problem = Problem(low, high, clusters, diagrams, method, options.get("progress", silent))
+        yardstick = Yardstick.read(options.measure, options.distance, options.tolerance, options.time_limit)
+        yardstick.distance.check_nodes((*low.nodes, *middle, *high.nodes))
+        if options.low_interventions is not None and not yardstick.measure.sets_low:
+            raise InputError(f"{yardstick.measure.name} ranges over high interventions; give interventions=")
+        picked = options.pairs, options.interventions, options.low_interventions
+        diagrams = diagrams_in_scope(low, high, clusters, *picked, monotone=yardstick.distance.monotone)
+        problem = Problem(low, high, clusters, diagrams, yardstick, options.progress)
         return problem.between(low, high, clusters)
 
     def between(
@@ -77,7 +69,7 @@ class Problem(NamedTuple):
         """Whether equality is decided in whole numbers."""
         return self.low.exact
 
-    def square(self, diagram: Diagram) -> Square:
+    def square(self, diagram: CommutingDiagram) -> Square:
         """Return a diagram with its kernels."""
-        self.method.deadline.check()
+        self.yardstick.deadline.check()
         return Square(self.low, self.high, self.clusters, diagram)

@@ -2,35 +2,35 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
 from factored.abstraction.stochastic.clusters import (
     Alignment,
-    ValueMap,
-    check_networks,
+    AlphaMap,
+    check_network,
     images_of,
     labels_of,
     read_clusters,
     read_maps,
 )
-from factored.abstraction.stochastic.distances import Floats
+from factored.abstraction.stochastic.diagrams import CommutingDiagram, Pairs, cells_in
+from factored.abstraction.stochastic.distances import DistanceLike, Floats
 from factored.abstraction.stochastic.error import ROUNDING, WorstCase, worst_case
-from factored.abstraction.stochastic.maps import Abstraction
-from factored.abstraction.stochastic.measures import Square
-from factored.abstraction.stochastic.problem import Options, Problem
-from factored.abstraction.stochastic.scope import Diagram, cells_in
+from factored.abstraction.stochastic.maps import Abstraction, abstraction_of
+from factored.abstraction.stochastic.measures import TOLERANCE, Square
+from factored.abstraction.stochastic.problem import ErrorOptions, Problem
 from factored.base.deadline import Deadline, OutOfTimeError
 from factored.base.errors import InputError, LimitError, located
 from factored.base.html import Displayable, Parts
-from factored.base.progress import silent
+from factored.base.progress import Progress, silent
 from factored.base.text import counted
-from factored.causal.networks.network import BayesianNetwork
-from factored.causal.networks.tables import MAX_CELLS
+from factored.causal.networks.network import Assignment, BayesianNetwork, node_domains
 from factored.lattice.ground import Indices
+from factored.sets.probability.tables import MAX_CELLS
 
 __all__ = ["BestAlpha", "best_alpha"]
 
@@ -74,8 +74,15 @@ def best_alpha(
     high: BayesianNetwork,
     *,
     alignment: Alignment | None = None,
-    alpha: Mapping[Any, ValueMap] | None = None,
-    **options: Unpack[Options],
+    alpha: Mapping[Any, AlphaMap] | None = None,
+    measure: str = "IC",
+    distance: DistanceLike = "jensen-shannon",
+    pairs: Pairs | None = None,
+    interventions: Iterable[Assignment] | None = None,
+    low_interventions: Iterable[Assignment] | None = None,
+    tolerance: float = TOLERANCE,
+    time_limit: float | None = None,
+    progress: Progress = silent,
 ) -> BestAlpha:
     """Return every choice of surjective alpha maps that has the least error.
 
@@ -84,8 +91,19 @@ def best_alpha(
     within the tolerance; so with fractions, an exact abstraction ties only with exact ones.
 
     Each kernel is computed once. Maps are chosen a node at a time, and a choice is dropped as soon as the
-    nodes chosen so far err by more than the best whole choice. When the time limit passes, the best choices
-    found are returned with ``complete=False``; if there is none yet, `UndecidedError` is raised.
+    nodes chosen so far err by more than the best whole choice.
+
+    Returns
+    -------
+    BestAlpha
+        If the time limit passes, it holds the best choices found so far, and has ``complete=False``.
+
+    Raises
+    ------
+    UndecidedError
+        If the time limit passes before any choice is scored.
+    LimitError
+        Past 2^22 maps for one node, 10^12 choices or 100,000 ties.
 
     Examples
     --------
@@ -95,21 +113,25 @@ def best_alpha(
     S stands for S: the same values
     C stands for C: the same values
     """
-    check_networks(low=low, high=high)
+    options = ErrorOptions(
+        measure, distance, pairs, interventions, low_interventions, tolerance, time_limit, progress
+    )
+    check_network("low", low)
+    check_network("high", high)
     clusters, fixed = read_clusters(low, high.nodes, alignment), read_maps("alpha", alpha, high.nodes)
     problem = Problem.read(low, high, clusters, options)
     candidates = {}
-    for node, domain in high.domains_of(list(high.nodes)).items():
+    for node, domain in node_domains(high, list(high.nodes)).items():
         with located(f"alpha for {node!r}"):
             if node in fixed:
                 candidates[node] = labels_of(node, images_of(clusters[node], fixed[node]), domain)[None]
             else:
                 candidates[node] = surjections(math.prod(map(len, clusters[node].values())), len(domain))
-    search = _Search(problem, candidates)
+    search = _AlphaSearch(problem, candidates)
     complete = search.run()
-    found = tuple(Abstraction.on(low, high, clusters, labels) for labels in search.winners())
+    found = tuple(abstraction_of(low, high, clusters, labels) for labels in search.winners())
     unhurried = problem._replace(
-        method=dataclasses.replace(problem.method, deadline=Deadline()), progress=silent
+        yardstick=dataclasses.replace(problem.yardstick, deadline=Deadline()), progress=silent
     )
     return BestAlpha(found, worst_case(unhurried, found[0].labels), search.total, complete)
 
@@ -132,7 +154,7 @@ def surjections(length: int, size: int) -> Indices:
     return rows  # type: ignore[return-value]  # Bytes, to save memory; they are widened batch by batch.
 
 
-class _Search:
+class _AlphaSearch:
     """A choice is a row of numbers: the candidate taken for each of the first few free nodes."""
 
     def __init__(self, problem: Problem, candidates: Mapping[Any, Indices]) -> None:
@@ -174,7 +196,7 @@ class _Search:
     def _squares_by_depth(self) -> list[list[Square]]:
         """Return the diagrams that each new node completes. A monotone distance may use parts of one."""
         problem = self._problem
-        seen: set[Diagram] = set()
+        seen: set[CommutingDiagram] = set()
         levels = []
         for depth in range(len(self._free) + 1):
             undecided, level = set(self._free[depth:]), []
@@ -182,7 +204,7 @@ class _Search:
                 part = dataclasses.replace(
                     diagram, effects=tuple(n for n in diagram.effects if n not in undecided)
                 )
-                usable = part == diagram or (problem.method.distance.monotone and part.effects)
+                usable = part == diagram or (problem.yardstick.distance.monotone and part.effects)
                 if usable and undecided.isdisjoint(part.causes) and part not in seen:
                     seen.add(part)
                     level.append(part)
@@ -200,7 +222,7 @@ class _Search:
     def _visit(self, choices: Indices, bounds: Floats) -> None:
         """Score choices of one depth, whose errors are at least `bounds`, and go on with the promising."""
         depth, entered = choices.shape[1], len(choices)
-        self._problem.method.deadline.check()
+        self._problem.yardstick.deadline.check()
         choices, bounds = self._promising(choices, bounds)
         for square in self._levels[depth]:
             choices, bounds = self._promising(choices, np.maximum(bounds, self._scores(square, choices)))
@@ -223,18 +245,18 @@ class _Search:
         return choices[kept], bounds[kept]
 
     def _scores(self, square: Square, choices: Indices) -> Floats:
-        method, scores = self._problem.method, np.empty(len(choices))
+        yardstick, scores = self._problem.yardstick, np.empty(len(choices))
         stride = max(1, _CELLS_AT_ONCE // square.mu.weights.size)
         for start in range(0, len(choices), stride):
-            paths = square.paths(self._labels(choices[start : start + stride]), method.measure)
-            scores[start : start + stride] = square.errors(paths, method)[0].max(axis=1)
+            paths = square.paths(self._labels(choices[start : start + stride]), yardstick.measure)
+            scores[start : start + stride] = square.errors(paths, yardstick)[0].max(axis=1)
         return scores
 
     def _record(self, choices: Indices, errors: Floats) -> None:
         if not len(choices):
             return
         choices, errors = np.concatenate([self._choices, choices]), np.concatenate([self._errors, errors])
-        slack = 0 if self._problem.exact else self._problem.method.tolerance
+        slack = 0 if self._problem.exact else self._problem.yardstick.tolerance
         self._cutoff = float(errors.min()) * (1 + ROUNDING) + slack
         kept = np.flatnonzero(errors <= self._cutoff)[: MAX_TIES + 1]
         self._choices, self._errors = choices[kept], errors[kept]

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from factored.abstraction.stochastic.distances import Distance, Floats, Rows, Space
+from factored.abstraction.stochastic.distances import Distance, DistributionPairs, Floats, NodeValues
 from factored.base.deadline import Deadline
 from factored.base.errors import FactoredError, InputError, LimitError, located, unknown_name
-from factored.causal.networks.tables import check_size
 from factored.lattice.ground import Indices
+from factored.sets.probability.tables import check_size
 
 __all__ = ["Wasserstein"]
 
@@ -70,11 +70,11 @@ class Wasserstein(Distance):
             if node not in nodes:
                 raise unknown_name("node in the ground metric:", node, dict.fromkeys(nodes))
 
-    def between(self, rows: Rows, space: Space, deadline: Deadline) -> Floats:
+    def between(self, rows: DistributionPairs, space: NodeValues, deadline: Deadline) -> Floats:
         """Return the distance in each row."""
         return self._costs(rows.gap, space, deadline)
 
-    def stretch_up(self, labels: Indices, low: Space, high: Space, deadline: Deadline) -> float:
+    def stretch_up(self, labels: Indices, low: NodeValues, high: NodeValues, deadline: Deadline) -> float:
         """Return the Lipschitz constant of a map of values, which is reached on some step."""
         steps, size = self._steps(low), int(labels.max()) + 1
         moves, places = np.unique(labels[steps.tails] * size + labels[steps.heads], return_inverse=True)
@@ -82,7 +82,7 @@ class Wasserstein(Distance):
         starts, ends = (1.0 * (values[:, None] == np.arange(size)) for values in np.divmod(moves, size))
         return float((self._costs(starts - ends, high, deadline)[places] / steps.lengths).max(initial=0))
 
-    def stretch_down(self, labels: Indices, low: Space, high: Space, deadline: Deadline) -> float:
+    def stretch_down(self, labels: Indices, low: NodeValues, high: NodeValues, deadline: Deadline) -> float:
         """Return the Lipschitz constant of the map's pseudo-inverse."""
         steps, fibres = self._steps(high), np.bincount(labels)
         check_size("the Lipschitz constant", (len(steps.lengths), len(labels)))
@@ -92,7 +92,7 @@ class Wasserstein(Distance):
     def _metric_of(self, node: Any) -> GroundMetric | None:
         return self._metric.get(node) if isinstance(self._metric, Mapping) else self._metric
 
-    def _costs(self, gaps: Floats, space: Space, deadline: Deadline) -> Floats:
+    def _costs(self, gaps: Floats, space: NodeValues, deadline: Deadline) -> Floats:
         if not gaps.any():
             return np.zeros(len(gaps))
         steps = self._steps(space)
@@ -107,7 +107,7 @@ class Wasserstein(Distance):
         ]
         return np.concatenate(parts)[places.ravel()]
 
-    def _steps(self, space: Space) -> _Steps:
+    def _steps(self, space: NodeValues) -> _Steps:
         """Return the steps of the sum of the nodes' metrics: each changes one node."""
         by_node = [self._node_steps(node, tuple(domain)) for node, domain in space.items()]
         shape = [len(domain) for domain in space.values()]

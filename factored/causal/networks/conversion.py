@@ -9,17 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factored.base.errors import InputError, located, unknown_name
-from factored.causal.networks.tables import Table, check_size, domain_of, position_of, read_table
+from factored.causal.networks.tables import domain_of, position_of, read_table
+from factored.sets.probability.tables import Table, check_size
 
 if TYPE_CHECKING:
     from factored.causal.circuits.circuit import Circuit
 
-__all__ = ["Parts", "read_circuit", "read_pgmpy"]
+__all__ = ["NetworkParts", "read_circuit", "read_pgmpy"]
 
 PGMPY_TOLERANCE = 0.01
 
 
-class Parts(NamedTuple):
+class NetworkParts(NamedTuple):
     """The arguments of `BayesianNetwork`."""
 
     variables: dict[Any, Any]
@@ -27,16 +28,16 @@ class Parts(NamedTuple):
     tables: dict[Any, Any]
 
 
-def read_pgmpy(model: Any) -> Parts:
+def read_pgmpy(model: Any) -> NetworkParts:
     """Return the parts of a pgmpy model. Values are matched by name, whatever order each table lists."""
     if not all(hasattr(model, name) for name in ("nodes", "predecessors", "get_cpds")):
         raise InputError(f"expected a pgmpy DiscreteBayesianNetwork, not {type(model).__name__}")
     cpds = {cpd.variable: cpd for cpd in model.get_cpds()}
-    parts = Parts({}, {}, {})
+    parts = NetworkParts({}, {}, {})
     for node in model.nodes():
         if not hasattr(cpds.get(node), "state_names"):
             raise InputError(f"node {node!r} has no TabularCPD")
-        parts.variables[node] = list(cpds[node].state_names[node])
+        parts.variables[node] = list(cpds[node].state_names.get(node, range(len(cpds[node].values))))
     for node in parts.variables:
         with located(f"node {node!r}"):
             cpd = cpds[node]
@@ -45,23 +46,36 @@ def read_pgmpy(model: Any) -> Parts:
                 raise InputError(f"its table is given {parents}, but its parents are {in_graph}")
             table = np.moveaxis(np.asarray(cpd.values, dtype=float), 0, -1)
             for axis, parent in enumerate(parents):
-                listed, values = domain_of(list(cpd.state_names[parent])), parts.variables[parent]
-                if len(listed) != len(values):
-                    raise InputError(f"its table has {len(listed)} values for {parent!r}, not {len(values)}")
-                table = table.take([position_of(parent, value, listed) for value in values], axis)
+                places = _places(
+                    parent, parts.variables[parent], cpd.state_names.get(parent), table.shape[axis]
+                )
+                table = table.take(places, axis)
             if not np.allclose(table.sum(axis=-1), 1, atol=PGMPY_TOLERANCE):
                 raise InputError(f"a distribution in its table misses 1 by more than {PGMPY_TOLERANCE}")
             parts.tables[node] = table
     return parts
 
 
-def read_circuit(circuit: "Circuit", noise: Mapping[Any, Any], inputs: Mapping[Any, Any]) -> Parts:
+def _places(parent: Any, values: Sequence[Any], names: Sequence[Any] | None, size: int) -> Sequence[int]:
+    """Return where each of a parent's values stands in a child's table, which calls them `names`."""
+    if size != len(values):
+        raise InputError(f"its table has {size} values for {parent!r}, not {len(values)}")
+    # With no names for the parent, or only the numbers that pgmpy fills in, a table follows its order.
+    if names is None or (list(names) == list(range(size)) and set(names).isdisjoint(values)):
+        return range(size)
+    listed = domain_of(names)
+    return [position_of(parent, value, listed) for value in values]
+
+
+def read_circuit(circuit: "Circuit", noise: Mapping[Any, Any], inputs: Mapping[Any, Any]) -> NetworkParts:
     """Return the parts of a circuit's network. Rows are weights, still to be scaled to sum to 1."""
     chances = _input_tables(circuit, noise, inputs)
     reads = {node: list(dict.fromkeys(circuit.parents(node))) for node in circuit.nodes}
     readers = Counter(parent for parents in reads.values() for parent in parents)
     private = {name for name in noise if readers[name] <= 1}
-    parts = Parts({name: circuit.domain(name) for name in circuit.names if name not in private}, {}, {})
+    parts = NetworkParts(
+        {name: circuit.domain(name) for name in circuit.names if name not in private}, {}, {}
+    )
     parts.tables.update({name: table.weights for name, table in chances.items() if name not in private})
     for node, read in reads.items():
         parents = parts.parents[node] = [parent for parent in read if parent not in private]

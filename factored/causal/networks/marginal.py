@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from factored.base.errors import InputError
 from factored.base.html import Cells, Displayable, Parts
-from factored.base.text import counted
+from factored.base.text import braced, counted
 from factored.causal.networks.tables import Domain, position_of
 from factored.sets.probability.probabilities import Probability
 
@@ -62,7 +62,7 @@ class Marginal(Displayable, Mapping[Any, Probability]):
 
     def __repr__(self) -> str:
         cells = [f"{key!r}: {shown(self[key])}" for key in itertools.islice(self, MAX_ROWS_SHOWN)]
-        return "{" + ", ".join(cells + ["..."] * (len(self) > MAX_ROWS_SHOWN)) + "}"
+        return braced([*cells, "..."] if len(self) > MAX_ROWS_SHOWN else cells)
 
     def _parts(self) -> Parts:
         rows = zip(itertools.product(*self._domains.values()), self.array.flat[:MAX_ROWS_SHOWN], strict=False)

@@ -14,16 +14,17 @@ from factored.base.text import counted
 from factored.causal.graphs import Nodes, check_acyclic, listed_nodes
 from factored.causal.networks.conversion import read_circuit, read_pgmpy
 from factored.causal.networks.marginal import Marginal, shown
-from factored.causal.networks.tables import Domain, Table, domain_of, position_of, read_table
+from factored.causal.networks.tables import Domain, domain_of, position_of, read_table
 from factored.sets.probability.elimination import Factor, sum_product
 from factored.sets.probability.probabilities import Probability
+from factored.sets.probability.tables import Table
 
 if TYPE_CHECKING:
     import networkx as nx
 
     from factored.causal.circuits.circuit import Circuit
 
-__all__ = ["Assignment", "BayesianNetwork"]
+__all__ = ["Assignment", "BayesianNetwork", "kernel_table", "node_domains"]
 
 Assignment: TypeAlias = Mapping[Any, Hashable]
 
@@ -49,6 +50,11 @@ class BayesianNetwork(Displayable):
         Scale each row to sum to 1, so that counts may be given. Otherwise a row must sum to 1: exactly,
         or within 1e-6 if it has floats.
 
+    Raises
+    ------
+    InputError
+        With the node, if a name or a value is unknown, the graph has a cycle, or a row is no distribution.
+
     Notes
     -----
     Integers, fractions, decimals and text such as ``"0.2"`` or ``"1/3"`` are exact, and so are the answers
@@ -69,7 +75,7 @@ class BayesianNetwork(Displayable):
 
     def __init__(
         self,
-        variables: Mapping[Any, int | Sequence[Hashable]],
+        variables: Mapping[Any, int | Iterable[Hashable]],
         *,
         tables: Mapping[Any, Any],
         parents: Mapping[Any, Nodes] | None = None,
@@ -107,7 +113,13 @@ class BayesianNetwork(Displayable):
     def from_pgmpy(model: Any) -> "BayesianNetwork":
         """Return the network of a pgmpy ``DiscreteBayesianNetwork``, with its state names, in floats.
 
-        pgmpy lets a row miss 1 by 0.01, so each row is scaled to sum to 1.
+        pgmpy lets a row miss 1 by 0.01, so each row is scaled to sum to 1. A parent's values are matched by
+        name, or by their order where a table does not name them.
+
+        Raises
+        ------
+        InputError
+            If a node has no table, or one that does not fit the graph or its parents' values.
         """
         variables, parents, tables = read_pgmpy(model)
         return BayesianNetwork(variables, parents=parents, tables=tables, normalize=True)
@@ -157,10 +169,6 @@ class BayesianNetwork(Displayable):
         """Whether probabilities are fractions, and not floats."""
         return self._exact
 
-    def domains_of(self, nodes: Nodes) -> dict[Any, Domain]:
-        """Return the named nodes, checked, with the position of each value. For use inside the package."""
-        return self._named_domains(self._numbered(nodes))
-
     def table(self, node: Hashable) -> NDArray[Any]:
         """Return a copy of the table of `node`, with an axis for each parent and its own last."""
         (number,) = self._numbered([node])
@@ -202,6 +210,11 @@ class BayesianNetwork(Displayable):
         It is computed by variable elimination on the ancestors of the nodes and of the evidence. The cost
         is linear in their number, and exponential only in the width of the graph that they span.
 
+        Returns
+        -------
+        Marginal
+            A mapping from values, or tuples of them, to probabilities.
+
         Raises
         ------
         InputError
@@ -240,17 +253,12 @@ class BayesianNetwork(Displayable):
     def kernel(self, effects: Nodes, /, *, do: Nodes = ()) -> NDArray[Any]:
         """Return P(effects | do(nodes)) for every joint value of the nodes `do`, in one elimination.
 
-        The array has an axis for each node of `do`, and then one for each effect.
+        Returns
+        -------
+        numpy.ndarray
+            With an axis for each node of `do`, and then one for each effect.
         """
-        return self.kernel_table(effects, do=do).cells()
-
-    def kernel_table(self, effects: Nodes, /, *, do: Nodes = ()) -> Table:
-        """Return `kernel` as weights over one denominator. For use inside the package."""
-        causes, targets = self._numbered(do), self._numbered(effects)
-        if both := [self._nodes[number] for number in targets if number in causes]:
-            raise InputError(f"{both[0]!r} cannot be both set and observed")
-        table = self._joint([*causes, *targets], {}, cut=causes)
-        return table if self._exact else table.as_floats()
+        return kernel_table(self, effects, do=do).cells()
 
     def __eq__(self, other: object) -> bool:
         """Networks are equal when each node has the same list of values, list of parents and table."""
@@ -320,6 +328,20 @@ class BayesianNetwork(Displayable):
             observed = np.arange(len(self._domains[number])) == evidence[number]
             factors.append(((number,), Table(observed.astype(np.int64))))
         return sum_product(factors, kept, {n: len(self._domains[n]) for n in reached if n not in fixed})
+
+
+def node_domains(network: BayesianNetwork, nodes: Nodes) -> dict[Any, Domain]:
+    """Return the named nodes, checked, with the position of each value."""
+    return network._named_domains(network._numbered(nodes))
+
+
+def kernel_table(network: BayesianNetwork, effects: Nodes, *, do: Nodes = ()) -> Table:
+    """Return `BayesianNetwork.kernel` as weights over one denominator."""
+    causes, targets = network._numbered(do), network._numbered(effects)
+    if both := [network.nodes[number] for number in targets if number in causes]:
+        raise InputError(f"{both[0]!r} cannot be both set and observed")
+    table = network._joint([*causes, *targets], {}, cut=causes)
+    return table if network.exact else table.as_floats()
 
 
 def _impossible(evidence: Assignment | None) -> InputError:

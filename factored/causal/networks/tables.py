@@ -8,21 +8,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from factored.base.errors import InputError, LimitError, located, unknown_name
+from factored.base.errors import InputError, located, unknown_name
+from factored.lattice.ground import read_domain
 from factored.sets.construction import argument_axes
 from factored.sets.probability.probabilities import read_probability
-from factored.sets.probability.tables import MAX_CELLS, Table, check_size, integer_type
+from factored.sets.probability.tables import Table, check_size
 
-__all__ = [
-    "MAX_CELLS",
-    "Domain",
-    "Table",
-    "check_size",
-    "domain_of",
-    "integer_type",
-    "position_of",
-    "read_table",
-]
+__all__ = ["Domain", "domain_of", "position_of", "read_table"]
 
 Domain: TypeAlias = dict[Any, int]
 """The values of a node, in order, each with its position."""
@@ -33,25 +25,9 @@ ROW_TOLERANCE = 1e-6
 
 def domain_of(values: Any) -> Domain:
     """Return the domain given as a size or as a list of distinct values."""
-    listed = range(values) if isinstance(values, int | np.integer) else values
-    # The order of values gives a table's columns their meaning, so a set will not do.
-    if isinstance(listed, str) or not isinstance(listed, Sequence | np.ndarray):
-        raise InputError(f"the values are a number or a list, not {values!r}")
-    if len(listed[MAX_VALUES : MAX_VALUES + 1]):
-        raise LimitError(f"there are more than {MAX_VALUES:,} values")
-    domain: Domain = {}
-    for value in listed.tolist() if isinstance(listed, np.ndarray) else listed:
-        try:
-            if value in domain:
-                raise InputError(f"the value {value!r} is given more than once")
-        except TypeError:
-            raise InputError(f"the value {value!r} is not hashable") from None
-        if value != value:
-            raise InputError("NaN cannot be a value, since it is not equal to itself")
-        domain[value] = len(domain)
-    if not domain:
-        raise InputError("there must be at least one value")
-    return domain
+    if isinstance(values, set | frozenset):
+        raise InputError("give the values as a list and not as a set, since their order is that of the table")
+    return {value: position for position, value in enumerate(read_domain(values, limit=MAX_VALUES))}
 
 
 def position_of(node: object, value: object, domain: Domain) -> int:

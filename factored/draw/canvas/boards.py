@@ -28,7 +28,7 @@ class Board(NamedTuple):
 
 def draw_boards(sheet: Sheet, boards: Iterable[Board]) -> None:
     """Draw boards in rows, below everything so far."""
-    plans = [_Plan(sheet, board) for board in boards]
+    plans = [_BoardPlan(sheet, board) for board in boards]
     width = max((plan.width for plan in plans), default=0) + _GAP
     area = sum(width * (plan.height + _GAP) for plan in plans)
     in_a_row = max(1, int(max(_MIN_ROW_WIDTH, math.sqrt(1.5 * area)) / width))
@@ -39,7 +39,7 @@ def draw_boards(sheet: Sheet, boards: Iterable[Board]) -> None:
             plan.draw((place * width, top + headroom - plan.headroom))
 
 
-class _Plan:
+class _BoardPlan:
     """The measurements of one board."""
 
     def __init__(self, sheet: Sheet, board: Board) -> None:

@@ -16,7 +16,7 @@ from factored.lattice.count import roughly, whole_number
 from factored.lattice.family import MAX_HELD
 from factored.sets.arguments import block_numbers, checked_factored_set
 from factored.sets.event import Event
-from factored.sets.factored_set import Condition, FactoredSet, Points, Variable
+from factored.sets.factored_set import Condition, FactoredSet, Partitions, Points
 from factored.sets.probability.independence import dependent_points, one_point_each
 from factored.sets.probability.probabilities import (
     TOLERANCE,
@@ -152,21 +152,21 @@ class ProductDistribution:
         weights = self._given(given)
         return ratio(weights[self._set.mask(event)].sum(), weights.sum())
 
-    def marginal(self, x: Variable, /, *, given: Points | None = None) -> tuple[Probability, ...]:
+    def marginal(self, x: Partitions, /, *, given: Points | None = None) -> tuple[Probability, ...]:
         """Return the probability of each block of `x`, in the order of its `blocks`.
 
         The blocks of a list of partitions come in the order of their first points.
         """
         return _shares(totals(self._given(given), block_numbers(self._set, x)))
 
-    def independent(self, x: Variable, y: Variable, /, *, given: Condition = None) -> bool:
+    def independent(self, x: Partitions, y: Partitions, /, *, given: Condition = None) -> bool:
         """Return whether P(x, z) P(y, z) = P(x, y, z) P(z) for all blocks x, y and z.
 
         `given` is an event, or a partition (or a list of them), as for `FactoredSet.orthogonal`.
         """
         return self.dependence(x, y, given=given) is None
 
-    def dependence(self, x: Variable, y: Variable, /, *, given: Condition = None) -> Dependence | None:
+    def dependence(self, x: Partitions, y: Partitions, /, *, given: Condition = None) -> Dependence | None:
         """Return blocks at which independence fails, or None if it holds."""
         xs, ys = self._set.labels(x), self._set.labels(y)
         zs, inside = self._set.conditions(given)

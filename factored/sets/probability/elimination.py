@@ -1,4 +1,4 @@
-"""Variable elimination: summing nodes out of a product of tables without forming the product."""
+"""Partitions elimination: summing nodes out of a product of tables without forming the product."""
 
 import heapq
 import math

@@ -16,7 +16,7 @@ from factored.lattice.ground import Indices, Mask
 from factored.lattice.partition import Partition, partition_on
 from factored.sets.arguments import checked_factored_set
 from factored.sets.event import Event
-from factored.sets.factored_set import Condition, FactoredSet, Variable
+from factored.sets.factored_set import Condition, FactoredSet, Partitions
 from factored.sets.probability.distribution import Dependence, ProductDistribution
 from factored.sets.probability.polynomials import irreducible_factors
 
@@ -92,7 +92,7 @@ class Identity:
 
 
 def fundamental_theorem(
-    factored_set: FactoredSet, x: Variable, y: Variable, /, *, given: Condition = None
+    factored_set: FactoredSet, x: Partitions, y: Partitions, /, *, given: Condition = None
 ) -> Identity | Dependence:
     """Return the polynomial identity if `x` and `y` are orthogonal, and otherwise an exact counterexample.
 
@@ -125,7 +125,7 @@ def fundamental_theorem(
 
 def general_position(
     factored_set: FactoredSet,
-    variables: Iterable[Variable] | Mapping[Any, Variable],
+    variables: Iterable[Partitions] | Mapping[Any, Partitions],
     *,
     seed: int = 0,
     time_limit: float | None = None,

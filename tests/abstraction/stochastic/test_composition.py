@@ -101,5 +101,5 @@ def test_no_bound_without_a_known_triangle_inequality(distance):
 def test_only_abstractions_that_meet_compose():
     with pytest.raises(InputError, match="first one's high model"):
         smoking().drop_edge.then(smoking().drop_tar)
-    with pytest.raises(InputError, match="unknown option 'mesure'; did you mean 'measure'"):
-        composed_error(smoking().drop_tar, smoking().drop_edge, mesure="IC")
+    with pytest.raises(InputError, match="unknown measure 'ICC'; did you mean 'IC'"):
+        composed_error(smoking().drop_tar, smoking().drop_edge, measure="ICC")

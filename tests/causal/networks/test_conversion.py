@@ -37,6 +37,13 @@ def test_a_pgmpy_model_keeps_its_names_and_its_axes():
     assert BayesianNetwork.from_pgmpy(pgmpy_like(reordered)) == network
 
 
+@pytest.mark.parametrize("names", [{}, {"a": [0, 1], "b": [0, 1, 2]}, {"b": [0, 1, 2]}])
+def test_a_table_without_its_parents_state_names_follows_their_order(names):
+    named, unnamed = cpd("cab", [1 - YES, YES]), cpd("cab", [1 - YES, YES])
+    unnamed.state_names = {"c": NAMES["c"], **names}
+    assert BayesianNetwork.from_pgmpy(pgmpy_like(unnamed)) == BayesianNetwork.from_pgmpy(pgmpy_like(named))
+
+
 @pytest.mark.parametrize(
     ("model", "message"),
     [
@@ -44,7 +51,8 @@ def test_a_pgmpy_model_keeps_its_names_and_its_axes():
         (pgmpy_like(), "node 'c' has no TabularCPD"),
         (pgmpy_like(cpd("ca", [[1, 1], [0, 0]])), r"given \['a'\], but its parents are \['b', 'a'\]"),
         (pgmpy_like(cpd("cab", [YES, YES])), "node 'c': .* misses 1"),
-        (pgmpy_like(cpd("cab", [1 - YES, YES], a=[0, 1])), "unknown value of 'a': 'x'"),
+        (pgmpy_like(cpd("cab", [1 - YES, YES], a=["p", "q"])), "unknown value of 'a': 'x'"),
+        (pgmpy_like(cpd("cab", [1 - YES.T, YES.T])), "3 values for 'a', not 2"),
     ],
 )
 def test_a_broken_pgmpy_model_is_refused(model, message):

@@ -213,9 +213,9 @@ def test_width_and_not_size_sets_the_limit():
         ({"parents": [("rain", "grass")]}, "parents must be a mapping"),
         ({"tables": {}}, "node 'rain': it has no table"),
         ({"variables": VARIABLES | {"rain": ["no", "no"]}}, "'no' is given more than once"),
-        ({"variables": VARIABLES | {"rain": {"no", "yes"}}}, "a number or a list"),
+        ({"variables": VARIABLES | {"rain": {"no", "yes"}}}, "not as a set"),
         ({"variables": VARIABLES | {"rain": 0}}, "at least one value"),
-        ({"variables": VARIABLES | {"rain": 10**30}}, "more than"),
+        ({"variables": VARIABLES | {"rain": 10**30}}, "past the limit"),
     ],
 )
 def test_a_bad_network_is_refused_with_the_place(changes, message):
@@ -246,3 +246,12 @@ def test_answers_read_as_tables_and_act_as_mappings():
     assert "no" in answer and "maybe" not in answer
     assert str(grid(3).query(grid(3).nodes)).endswith("and 480 more rows")
     assert str(lawn()).splitlines()[-1] == "grass  rain, hose  dry, wet"
+
+
+@pytest.mark.parametrize("kind", ["str", "string", "category", object])
+def test_a_node_takes_its_values_from_a_column(kind):
+    column = pd.Series(["wet", "dry", "wet"], dtype=kind)
+    network = BayesianNetwork(
+        {"grass": column.unique()}, tables={"grass": column.value_counts()}, normalize=True
+    )
+    assert dict(network.query("grass")) == {"wet": Fraction(2, 3), "dry": Fraction(1, 3)}

@@ -9,10 +9,10 @@ from typing import Any, TypeAlias
 from factored.abstraction.stochastic.clusters import Cluster
 from factored.base.errors import InputError, LimitError, located
 from factored.causal.graphs import Nodes
-from factored.causal.networks.network import Assignment, BayesianNetwork
+from factored.causal.networks.network import Assignment, BayesianNetwork, node_domains
 from factored.causal.networks.tables import position_of
 
-__all__ = ["Diagram", "Pairs", "cells_in", "diagrams_in_scope", "members"]
+__all__ = ["CommutingDiagram", "Pairs", "cells_in", "diagrams_in_scope", "members"]
 
 Pairs: TypeAlias = Iterable[tuple[Nodes, Nodes]]
 _Picks: TypeAlias = dict[tuple[Any, ...], set[int]]
@@ -24,7 +24,7 @@ _ADVICE = "pick some with pairs="
 
 
 @dataclass(frozen=True)
-class Diagram:
+class CommutingDiagram:
     """High nodes that are set and high nodes that are observed, with the interventions that count.
 
     An intervention is the number of a joint value of the causes, or of their low nodes. None means all.
@@ -41,7 +41,7 @@ def members(clusters: Mapping[Any, Cluster], nodes: Iterable[Any]) -> Cluster:
     return {member: domain for node in nodes for member, domain in clusters[node].items()}
 
 
-def cells_in(diagram: Diagram, clusters: Mapping[Any, Cluster]) -> int:
+def cells_in(diagram: CommutingDiagram, clusters: Mapping[Any, Cluster]) -> int:
     """Return the size of the low model's kernel."""
     return math.prod(map(len, members(clusters, diagram.causes + diagram.effects).values()))
 
@@ -55,27 +55,29 @@ def diagrams_in_scope(
     low_interventions: Iterable[Assignment] | None,
     *,
     monotone: bool,
-) -> list[Diagram]:
+) -> list[CommutingDiagram]:
     """Return the diagrams that decide the worst case.
 
     Under a monotone distance, the worst effects for given causes are all the other nodes together.
     """
     if interventions is not None and low_interventions is not None:
         raise InputError("give interventions or low_interventions, not both")
-    picks, field = None, "high_picks"
+    picks = None
     if interventions is not None:
         with located("interventions"):
-            picks = _read_picks(high, {node: high.domains_of([node]) for node in high.nodes}, interventions)
+            picks = _read_picks(
+                high, {node: node_domains(high, [node]) for node in high.nodes}, interventions
+            )
     if low_interventions is not None:
         with located("low_interventions"):
-            picks, field = _read_picks(low, clusters, low_interventions), "low_picks"
+            picks = _read_picks(low, clusters, low_interventions)
     if pairs is None:
         chosen = _all_pairs(high.nodes, picks, monotone)
     else:
         with located("pairs"):
             chosen = list(dict.fromkeys(_read_pair(high, pair) for pair in _listed(pairs, "pairs")))
     if picks is None:
-        diagrams = [Diagram(*pair) for pair in chosen]
+        diagrams = [CommutingDiagram(*pair) for pair in chosen]
     else:
         used = dict.fromkeys(causes for causes, _ in chosen)
         for causes in (*picks, *used):
@@ -83,7 +85,11 @@ def diagrams_in_scope(
                 raise InputError(f"an intervention sets {list(causes)}, but no pair has those as its causes")
             if causes not in picks:
                 raise InputError(f"a pair has the causes {list(causes)}, but no intervention sets just those")
-        diagrams = [Diagram(*pair, **{field: tuple(sorted(picks[pair[0]]))}) for pair in chosen]
+        picked = [(pair, tuple(sorted(picks[pair[0]]))) for pair in chosen]
+        if low_interventions is None:
+            diagrams = [CommutingDiagram(*pair, high_picks=numbers) for pair, numbers in picked]
+        else:
+            diagrams = [CommutingDiagram(*pair, low_picks=numbers) for pair, numbers in picked]
     _check_work(diagrams, clusters)
     return diagrams
 
@@ -98,7 +104,7 @@ def _listed(given: Iterable[Any], what: str) -> list[Any]:
 def _read_pair(high: BayesianNetwork, pair: Any) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
     if not isinstance(pair, tuple | list) or len(pair) != 2:
         raise InputError(f"a pair is (causes, effects), not {pair!r}")
-    causes, effects = map(high.domains_of, pair)
+    causes, effects = (node_domains(high, nodes) for nodes in pair)
     if not effects:
         raise InputError(f"{pair!r} has no effect to observe")
     for node in effects:
@@ -114,7 +120,7 @@ def _read_picks(
     for assignment in _listed(given, "mappings from nodes to values"):
         if not isinstance(assignment, Mapping):
             raise InputError(f"an intervention is a mapping from nodes to values, not {assignment!r}")
-        assigned = network.domains_of(list(assignment))
+        assigned = node_domains(network, list(assignment))
         causes = tuple(node for node, cluster in clusters.items() if not assigned.keys().isdisjoint(cluster))
         domains = members(clusters, causes)
         for node in (*assigned, *domains):
@@ -148,7 +154,7 @@ def _all_pairs(
     return listed
 
 
-def _check_work(diagrams: Sequence[Diagram], clusters: Mapping[Any, Cluster]) -> None:
+def _check_work(diagrams: Sequence[CommutingDiagram], clusters: Mapping[Any, Cluster]) -> None:
     total = 0
     for diagram in diagrams:
         total += (cells := cells_in(diagram, clusters))
