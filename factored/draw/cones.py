@@ -9,6 +9,7 @@ from factored.base.files import PathLike
 from factored.causal.circuits.circuit import Circuit
 from factored.draw.canvas.sheet import INK, PALE, TINTS, WHITE, Box, Sheet, Style, label
 from factored.draw.output import check_count
+from factored.lattice.count import is_integer
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -37,6 +38,16 @@ def light_cones(
         Up to six cells, by the names to show. ``red``, ``blue`` and ``green`` get those colours.
     path
         A file to write as well: ``.svg``, ``.png`` or ``.pdf``.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        It shows itself in Jupyter.
+
+    Raises
+    ------
+    LimitError
+        Past 6 cones or 20,000 cells.
 
     Examples
     --------
@@ -83,9 +94,11 @@ def light_cones(
         sheet.boxes(painted, Style(fill, weight=0))
     sheet.boxes(list(boxes.values()), Style("none", WHITE, 1))
     sheet.boxes([boxes[cell] for cell in cells.values()], Style("none", INK, 1.6))
-    sheet.legend((Style(tints[name]), f"{label(name, 30, 1)} {cell}") for name, cell in cells.items())
+    sheet.legend(
+        (Style(tints[name]), f"{label(name, 30, 1)} {tuple(map(int, cell))}") for name, cell in cells.items()
+    )
     return sheet.finish()
 
 
 def _is_cell(name: object) -> bool:
-    return isinstance(name, tuple) and len(name) == 3 and all(isinstance(part, int) for part in name)
+    return isinstance(name, tuple) and len(name) == 3 and all(map(is_integer, name))

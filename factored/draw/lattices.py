@@ -46,6 +46,16 @@ def partition_lattice(
     path
         A file to write as well: ``.svg``, ``.png`` or ``.pdf``.
 
+    Returns
+    -------
+    matplotlib.figure.Figure
+        It shows itself in Jupyter.
+
+    Raises
+    ------
+    LimitError
+        Past 256 partitions.
+
     Examples
     --------
     >>> figure = partition_lattice(3, marked={"X": Partition([[0, 1], [2]])})

@@ -37,6 +37,16 @@ def histories(
     an event, the factors that it ties together are named. The arguments are those of `grid`, with at most 250
     variables and 250 factors. A circuit's points are not listed, so it may be of any size.
 
+    Returns
+    -------
+    matplotlib.figure.Figure
+        It shows itself in Jupyter.
+
+    Raises
+    ------
+    LimitError
+        Past 250 variables or 250 factors.
+
     Examples
     --------
     >>> from factored import FactoredSet

@@ -1,7 +1,8 @@
 """The Game of Life as a factored set, from Garrabrant's talk "Finite Factored Sets"."""
 
-from factored.base.errors import InputError, LimitError
+from factored.base.errors import LimitError
 from factored.causal.circuits.circuit import Circuit, Node
+from factored.lattice.count import whole_number
 
 __all__ = ["MAX_SIZE", "game_of_life"]
 
@@ -15,14 +16,18 @@ def game_of_life(size: int = 9) -> Circuit:
     The node ``(time, row, column)`` is 1 where the cell is alive. The cells at time 0 are the inputs, and
     each step loses the outermost ring.
 
+    Raises
+    ------
+    LimitError
+        Past a board of size 61.
+
     Examples
     --------
     >>> life = game_of_life(5)
     >>> len(life.history((1, 1, 1))), life.before((1, 1, 1), (2, 2, 2))
     (9, True)
     """
-    if not isinstance(size, int) or size < 1:
-        raise InputError(f"a board's size is a whole number, 1 or more, not {size!r}")
+    size = whole_number(size, "a board's size", least=1)
     if size > MAX_SIZE:
         raise LimitError(f"a board of size {size} is past the limit of {MAX_SIZE}")
     inputs = {(0, row, column): 2 for row in range(size) for column in range(size)}
@@ -39,4 +44,5 @@ def game_of_life(size: int = 9) -> Circuit:
 
 def _next_state(*square: int) -> int:
     alive = square[4]
-    return int(sum(square) - alive == 3 or sum(square) == 3)
+    neighbours = sum(square) - alive
+    return int(neighbours == 3 or (alive and neighbours == 2))

@@ -28,6 +28,11 @@ MAX_DIAGRAM = 120_000
 def coarser_covers(partition: Partition) -> Iterator[Partition]:
     """Return an iterator over the partitions just below this one: those that join two of its blocks.
 
+    Returns
+    -------
+    Iterator[Partition]
+        One for each pair of blocks.
+
     Examples
     --------
     >>> list(coarser_covers(Partition([[0, 1], [2], [3]])))
@@ -40,6 +45,11 @@ def coarser_covers(partition: Partition) -> Iterator[Partition]:
 
 def finer_covers(partition: Partition) -> Iterator[Partition]:
     """Return an iterator over the partitions just above this one: those that split one block in two.
+
+    Returns
+    -------
+    Iterator[Partition]
+        2^(k - 1) - 1 for each block of k elements.
 
     Examples
     --------

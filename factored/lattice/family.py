@@ -65,7 +65,13 @@ class RankedFamily(ABC, Generic[Item]):
         return Count(self._first_ranks[-1])
 
     def rank(self, item: Item) -> Count:
-        """Return how many items come before `item`."""
+        """Return how many items come before `item`.
+
+        Raises
+        ------
+        InputError
+            With the reason, if `item` is not in the family.
+        """
         self._check_listable()
         index, word = self._word(item)
         return Count(self._first_ranks[index] + rank_of(self._kinds[index], word))
@@ -80,7 +86,18 @@ class RankedFamily(ABC, Generic[Item]):
         return self._item(kind, word_at(kind, rest))
 
     def sample(self, count: int, *, seed: int | random.Random | None = None) -> list[Item]:
-        """Return `count` items, each drawn exactly uniformly and independently of the others."""
+        """Return `count` items, each drawn exactly uniformly and independently of the others.
+
+        Returns
+        -------
+        list
+            The draws, with replacement. The same `seed` gives the same ones.
+
+        Raises
+        ------
+        InputError
+            If the family is empty.
+        """
         if (count := whole_number(count, "the size of a sample")) > MAX_HELD:
             raise LimitError(f"a sample of {roughly(count)} is past the limit of {MAX_HELD:,}")
         if count and not self.count:

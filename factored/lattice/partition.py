@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from factored.base.errors import InputError
+from factored.lattice.count import is_integer
 from factored.lattice.ground import Ground, Indices, listed_elements
 from factored.lattice.labels import block_count, canonical, coarsen, encode, is_function_of, refine
 from factored.lattice.latex import latex_element, latex_set
@@ -25,6 +26,15 @@ class Partition:
     ----------
     blocks
         Disjoint, non-empty collections. Their union is the ground set.
+
+    Raises
+    ------
+    InputError
+        If a block is empty, or an element is repeated or not hashable.
+
+    References
+    ----------
+    Garrabrant, "Temporal Inference with Finite Factored Sets", arXiv 2109.11513, Definitions 2 and 6.
 
     Examples
     --------
@@ -64,6 +74,11 @@ class Partition:
         """Group `elements` (by default 0..n-1) by their labels, which may be any hashable values.
 
         A mapping gives each element its label.
+
+        Raises
+        ------
+        InputError
+            If a label is missing, as NaN is, or there is not one for each element.
         """
         if isinstance(labels, Mapping):
             return Partition.from_key(labels if elements is None else elements, _lookup(labels))
@@ -140,11 +155,35 @@ class Partition:
         return self.labels if order is None else canonical(self.labels[order])
 
     def common_refinement(self, *others: "Partition") -> "Partition":
-        """Return the coarsest partition that makes every distinction that any of these makes."""
+        """Return the coarsest partition that makes every distinction that any of these makes.
+
+        Returns
+        -------
+        Partition
+            Its blocks are the non-empty intersections of one block of each. The cost is linear in the
+            elements.
+
+        Raises
+        ------
+        InputError
+            If they are partitions of different sets.
+        """
         return self._fold(refine, others)
 
     def common_coarsening(self, *others: "Partition") -> "Partition":
-        """Return the finest partition that is a function of each of these."""
+        """Return the finest partition that is a function of each of these.
+
+        Returns
+        -------
+        Partition
+            Its blocks are the unions of chains of blocks that overlap. The cost is nearly linear in the
+            elements.
+
+        Raises
+        ------
+        InputError
+            If they are partitions of different sets.
+        """
         return self._fold(coarsen, others)
 
     def _fold(
@@ -183,7 +222,7 @@ class Partition:
         if not callable(along):
             if isinstance(along, set | frozenset):
                 raise InputError("images go in the order of the domain, and a set has no order")
-            elements = range(domain) if isinstance(domain, int) else domain
+            elements: Any = range(domain) if is_integer(domain) else domain
             return Partition.from_labels(self.labels[self._ground.positions(along)], elements)
         if domain is None:
             raise InputError("a pullback along a function needs its domain")

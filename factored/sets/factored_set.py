@@ -42,6 +42,10 @@ class FactoredSet(Displayable):
     InputError
         With the reason, if the partitions are no factorization.
 
+    References
+    ----------
+    Garrabrant, "Temporal Inference with Finite Factored Sets", arXiv 2109.11513, Definitions 10 and 11.
+
     Examples
     --------
     >>> F = FactoredSet.product({"x": 2, "v": 2})
@@ -80,6 +84,13 @@ class FactoredSet(Displayable):
         """Return the product of factors, each a size or a list of values, on the points 0..n-1.
 
         The last factor changes fastest. Factors are named by a mapping's keys, by `names`, or 0, 1, ...
+
+        Raises
+        ------
+        InputError
+            If a factor has fewer than two values, or repeats one.
+        LimitError
+            Past 2^26 points.
         """
         if isinstance(factors, Mapping) and names is not None:
             raise InputError("the factors are named twice: by the mapping's keys, and by names=")
@@ -197,7 +208,12 @@ class FactoredSet(Displayable):
         return (inside != inside[:1]).astype(np.intp), inside
 
     def chimera(self, factors: Iterable[Hashable], s: Hashable, t: Hashable) -> Any:
-        """Return the point that agrees with `s` on the named `factors` and with `t` on the others."""
+        """Return the point that agrees with `s` on the named `factors` and with `t` on the others.
+
+        References
+        ----------
+        Garrabrant, "Temporal Inference with Finite Factored Sets", arXiv 2109.11513, Definition 13.
+        """
         donor = self.values(s)
         return self.point(
             self.values(t) | {self._names[a]: donor[self._names[a]] for a in self._axes(factors)}
@@ -219,6 +235,20 @@ class FactoredSet(Displayable):
 
         It is the union of the event's components along which `x` varies. The cost is at most a few passes
         over the points for each factor.
+
+        Returns
+        -------
+        frozenset
+            The names of the factors. It is empty if `x` is constant inside the event.
+
+        Raises
+        ------
+        InputError
+            If `x` is a partition of another set, or `given` is no event.
+
+        References
+        ----------
+        Garrabrant, "Temporal Inference with Finite Factored Sets", arXiv 2109.11513, Definitions 17 and 24.
         """
         (history,) = self._histories([x], given)
         return frozenset(name for axis, name in enumerate(self._names) if history >> axis & 1)
@@ -249,6 +279,11 @@ class FactoredSet(Displayable):
         """Return whether the histories of `x` and `y` are disjoint.
 
         `given` is an event, or a partition (or a list of them), which means: given each of its blocks.
+
+        References
+        ----------
+        Garrabrant, "Temporal Inference with Finite Factored Sets", arXiv 2109.11513, Definitions 18, 26 and
+        27.
         """
         if given is None:
             first, second = self._histories([x, y], None)
@@ -263,9 +298,15 @@ class FactoredSet(Displayable):
         return earlier & later == earlier
 
     def before(self, x: Partitions, y: Partitions, /, *, given: Points | None = None) -> bool:
-        """Return whether the history of `x` is a proper subset of that of `y`, inside the event `given`."""
+        """Return whether the history of `x` is a proper subset of that of `y`, inside the event `given`.
+
+        References
+        ----------
+        Garrabrant, "Temporal Inference with Finite Factored Sets", arXiv 2109.11513, Definitions 19 and 25,
+        where it is called "strictly before".
+        """
         earlier, later = self._histories([x, y], given)
-        return earlier & later == earlier != later
+        return earlier & later == earlier and earlier != later
 
     def __len__(self) -> int:
         return self._ground.size

@@ -9,7 +9,7 @@ import numpy as np
 from factored.base.errors import InputError, LimitError
 from factored.base.text import braced, counted, printable
 from factored.lattice.ground import Indices, Mask
-from factored.lattice.labels import canonical, coarsen
+from factored.lattice.labels import canonical, coarsen, encode, first_positions, joint_labels
 from factored.lattice.partition import Partition, partition_on
 from factored.sets.event import Event
 from factored.sets.factored_set import FactoredSet, Partitions, Points
@@ -54,7 +54,9 @@ class Observation:
 
     def __str__(self) -> str:
         if self:
-            return "observed" + f", by {counted(len(self.subagents), 'subagent')}" * bool(self.subagents)
+            return (
+                f"observed, by {counted(len(self.subagents), 'subagent')}" if self.subagents else "observed"
+            )
         return "not observed: " + "; ".join(self.reasons)
 
 
@@ -92,6 +94,20 @@ def observes(
     each block x, which is orthogonal to W given not x. No search is needed: by composition each block has a
     finest such subagent, and these serve if any do. The cost is one history for each block.
 
+    Returns
+    -------
+    Observation
+        True in an ``if`` when it does, with the subagents or the reasons.
+
+    Raises
+    ------
+    LimitError
+        If the blocks of the partition, times the points, are past 2^27.
+
+    References
+    ----------
+    Garrabrant, "Temporal Inference with Finite Factored Sets", arXiv 2109.11513, section 7.3.
+
     Examples
     --------
     >>> F = FactoredSet.product({"coin": 2, "if_tails": 2, "if_heads": 2})
@@ -106,10 +122,13 @@ def observes(
     if isinstance(observed, Partition) or is_list:
         return _observes_partition(factored_set, agent, _partition(factored_set, observed), world)
     outside = ~Event(factored_set.ground, factored_set.mask(observed))
-    before = _overlap(factored_set, agent, partition_on(factored_set.ground, canonical(outside.mask * 1)))
+    before = _overlap(factored_set, agent, partition_on(factored_set.ground, encode(outside.mask)))
     after = _overlap(factored_set, agent, world, outside)
-    reasons = [f"the agent and the event both depend on {before}"] * bool(before)
-    reasons += [f"where the event fails, the agent and the world both depend on {after}"] * bool(after)
+    reasons = []
+    if before:
+        reasons.append(f"the agent and the event both depend on {before}")
+    if after:
+        reasons.append(f"where the event fails, the agent and the world both depend on {after}")
     return Observation(not before, not after, (), tuple(reasons))
 
 
@@ -130,7 +149,7 @@ def _observes_partition(
         alike = np.where(outside, _cells_without(space, relevant), len(space) + np.arange(len(space)))
         subagents.append(partition_on(space.ground, coarsen(whole.labels, canonical(alike))))
     shared = _overlap(space, whole, observed)
-    reasons = [f"the agent and the partition both depend on {shared}"] * bool(shared)
+    reasons = [f"the agent and the partition both depend on {shared}"] if shared else []
     lost = _told_apart(space.labels(subagents), whole.labels)
     if lost:
         first, second = (_described(space, space.ground.elements[position]) for position in lost)
@@ -146,6 +165,15 @@ def counterfactable(
     The second holds exactly when the world W is a function of `x` and the factors outside its history, and
     the first is the case in which W tells all points apart. The cost is that of one history.
 
+    Returns
+    -------
+    Counterfactability
+        True in an ``if`` when it is, and otherwise with two points that show it is not.
+
+    References
+    ----------
+    Garrabrant, "Temporal Inference with Finite Factored Sets", arXiv 2109.11513, section 7.3.
+
     Examples
     --------
     >>> F = FactoredSet.product({"a": 2, "b": 2, "c": 2})
@@ -157,7 +185,7 @@ def counterfactable(
     """
     history, size = factored_set.history(x), len(factored_set)
     world = np.arange(size) if relative_to is None else factored_set.labels(relative_to)
-    fixed = canonical(factored_set.labels(x) * size + _cells_without(factored_set, history))
+    fixed = joint_labels([factored_set.labels(x), _cells_without(factored_set, history)], size)
     positions = _told_apart(fixed, world)
     if positions is None:
         extent = "" if relative_to is None else ", as far as the world can tell"
@@ -186,6 +214,11 @@ def counterfactual(
     It is the chimera of `like` on the history of `x`, and `at` on the other factors. With `relative_to`, only
     the result's block of that variable is independent of the choice of `like`.
 
+    Returns
+    -------
+    Hashable
+        A point of the factored set.
+
     Raises
     ------
     InputError
@@ -210,6 +243,11 @@ def possible_counterfactuals(
     """Return the result of `counterfactual` for every point that has the same value of `x` as `like`.
 
     `x` need not be counterfactable. If it is, there is one result.
+
+    Returns
+    -------
+    Event
+        The points that can result.
 
     Examples
     --------
@@ -236,7 +274,7 @@ def _cells_without(space: FactoredSet, factors: frozenset[Any]) -> Indices:
 
 def _told_apart(coarse: Indices, fine: Indices) -> tuple[int, int] | None:
     """Return two positions with the same canonical label in `coarse` and different ones in `fine`, if any."""
-    first = np.flatnonzero(np.diff(np.maximum.accumulate(coarse), prepend=-1))[coarse]
+    first = first_positions(coarse)[coarse]
     differing = np.flatnonzero(fine != fine[first])
     return (int(first[differing[0]]), int(differing[0])) if len(differing) else None
 

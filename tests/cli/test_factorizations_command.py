@@ -33,6 +33,18 @@ def test_counts():
     assert json.loads(run("4 --by-shape --json --shape 2,2").output) == {"shape": [2, 2], "count": 3}
 
 
+def test_a_count_of_none_says_why():
+    result = run("4 --containing a,a,a,b --count")
+    assert (result.exit_code, result.stdout) == (0, "0\n")
+    assert "all of one size" in result.stderr
+
+
+def test_counts_by_shape_stop_at_the_time_limit_after_a_whole_line():
+    result = run("12 --by-shape --time-limit 0")
+    assert (result.exit_code, result.stdout) == (2, "12\t1\n")
+    assert "the time limit passed after 1 line" in result.stderr
+
+
 @pytest.mark.parametrize("shape", ["2,2,3", "3x2x2", "2X3X2", "(2,2,3)", "2×2×3"])
 def test_shapes_as_people_type_them(shape):
     assert run(f"12 --count --shape {shape}").output == "9979200\n"
@@ -84,7 +96,10 @@ def test_a_huge_listing_into_a_file_is_refused(tmp_path):
         ("4 --shape 2,3", "multiply to 6"),
         ("4 --containing a,b", "each of the 4 elements"),
         ("4 --containing {0,1},{2,3}", "one label"),
-        ("4 --containing a,a,a,b --sample 1", "no such factorizations"),
+        ("4 --containing a,a,a,b --sample 1", "all of one size"),
+        ("4 --containing a,a,a,b", "these have 1 and 3 elements"),
+        ("4 --containing a,a,a,a", "at least two blocks"),
+        ("8 --containing a,a,b,b,c,c,d,d --shape 2,2,2", "4 blocks, and --shape has no factor"),
         ("4 --start 4", "below 4"),
         ("4 --count --sample 2", "choose one"),
         ("4 --seed 1", "goes with --sample"),

@@ -11,14 +11,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from factored.base.deadline import Deadline, OutOfTimeError
+from factored.base.deadline import OutOfTimeError
 from factored.base.errors import InputError, LimitError
 from factored.base.progress import silent
-from factored.cli.terminal import progress_bar
+from factored.cli.clock import is_late
+from factored.cli.options import OutputFile, time_limit_option
+from factored.cli.terminal import note, print_lines, progress_bar
 
 if TYPE_CHECKING:
     from factored.lattice.dictionary_order import Batch
+    from factored.lattice.partition import Partition
     from factored.sets.enumeration import FactorizationFamily
+
+__all__ = ["command"]
 
 MAX_FILE_BYTES = 10**12
 _ANNOUNCED_BYTES = 10**8
@@ -51,8 +56,8 @@ class _WholeNumber(click.ParamType):  # type: ignore[type-arg]
 @click.option("--start", type=_WholeNumber(), help="Begin at this rank; the first is 0.")
 @click.option("--limit", type=_WholeNumber(), help="Print at most this many.")
 @click.option("--json", "as_json", is_flag=True, help="Print each line as JSON.")
-@click.option("--time-limit", type=float, metavar="SECONDS", help="Stop listing or sampling after this long.")
-@click.option("--plot", metavar="FILE", help="Draw them too, as SVG, PNG or PDF.")
+@time_limit_option()
+@click.option("--plot", type=OutputFile("picture"), metavar="FILE", help="Draw them too, as SVG, PNG or PDF.")
 def command(
     size: int,
     count: bool,
@@ -64,7 +69,6 @@ def command(
     start: int | None,
     limit: int | None,
     as_json: bool,
-    time_limit: float | None,
     plot: str | None,
 ) -> None:
     """List, count or sample the factorizations of the set 0..N-1.
@@ -74,32 +78,52 @@ def command(
     from factored.lattice.count import roughly
     from factored.sets.enumeration import FactorizationFamily
 
-    if (count or by_shape) + (sample is not None) + ((start, limit) != (None, None)) > 1:
+    wants_count, wants_sample = count or by_shape, sample is not None
+    wants_range = start is not None or limit is not None
+    if [wants_count, wants_sample, wants_range].count(True) > 1:
         raise click.UsageError("choose one of counting, --sample, and a range (--start, --limit)")
-    if seed is not None and sample is None:
+    if seed is not None and not wants_sample:
         raise click.UsageError("--seed goes with --sample")
-    if plot is not None and (count or by_shape):
+    if plot is not None and wants_count:
         raise click.UsageError("--plot draws a list or a sample, not a count")
-    deadline = Deadline(time_limit)
-    family = FactorizationFamily(size, shape=_read_shape(shape), containing=_read_factor(containing, size))
-    counts = family.count_by_shape()
+    sizes, factor = _read_shape(shape), _read_factor(containing, size)
+    family = FactorizationFamily(size, shape=sizes, containing=factor)
+    if factor is not None and not family.count:
+        reason = f"no factorization has the factor {containing}: {_why_no_factor(factor)}"
+        if not wants_count:
+            raise InputError(reason)
+        note(f"note: {reason}")
     if by_shape:
-        for sizes, number in counts.items():
-            name = "x".join(map(str, sizes)) or "()"
-            click.echo(f'{{"shape": {list(sizes)}, "count": {number}}}' if as_json else f"{name}\t{number}")
+        print_lines(_shape_line(*entry, as_json) for entry in family.count_by_shape().items())
     elif count:
         click.echo(str(family.count))
     elif sample is not None:
-        length = _text_length(counts, 0, family.count) * sample // max(family.count, 1)
-        batches = _drawn(_sampled(family, sample, seed), sample, size, plot)
-        _write(batches, sample, length, as_json, deadline)
+        length = _text_length(family.count_by_shape(), 0, family.count) * sample // family.count
+        _write(_drawn(_sampled(family, sample, seed), sample, size, plot), sample, length, as_json)
     else:
-        if start and start >= family.count:
-            raise InputError(f"--start must be below {roughly(family.count)}, the number of factorizations")
         first = start or 0
+        if first >= family.count:
+            raise InputError(f"--start must be below {roughly(family.count)}, the number of factorizations")
         stop = family.count if limit is None else min(first + limit, family.count)
         batches = _drawn(family.batches(first, stop), stop - first, size, plot)
-        _write(batches, stop - first, _text_length(counts, first, stop), as_json, deadline)
+        _write(batches, stop - first, _text_length(family.count_by_shape(), first, stop), as_json)
+
+
+def _why_no_factor(factor: "Partition") -> str:
+    block_sizes = sorted(set(map(len, factor.blocks)))
+    if len(factor) == 1:
+        return "a factor has at least two blocks"
+    if len(block_sizes) > 1:
+        least, *_, most = block_sizes
+        return f"a factor's blocks are all of one size, and these have {least} and {most} elements"
+    return f"it has {len(factor)} blocks, and --shape has no factor of that size"
+
+
+def _shape_line(sizes: Sequence[int], count: int, as_json: bool) -> str:
+    # The json module refuses an integer of more than 4,300 digits.
+    if as_json:
+        return f'{{"shape": {list(sizes)}, "count": {count}}}'
+    return f"{'x'.join(map(str, sizes)) or '()'}\t{count}"
 
 
 def _read_shape(text: str | None) -> list[int] | None:
@@ -111,7 +135,7 @@ def _read_shape(text: str | None) -> list[int] | None:
         raise InputError(f"--shape takes sizes such as 2,2,3, not {text!r}") from None
 
 
-def _read_factor(text: str | None, size: int) -> Any:
+def _read_factor(text: str | None, size: int) -> "Partition | None":
     from factored.lattice.partition import Partition
 
     if text is None:
@@ -139,11 +163,9 @@ def _drawn(batches: Iterable["Batch"], count: int, size: int, plot: str | None) 
     if plot is None:
         return batches
     from factored.draw.grids import MAX_CELLS, factorizations
-    from factored.draw.output import check_path
     from factored.lattice.partition import Partition
     from factored.sets.factored_set import FactoredSet
 
-    check_path(plot)
     if count * size > MAX_CELLS or count > MAX_CELLS:
         raise LimitError(f"a picture holds at most {MAX_CELLS:,} elements in all; use --limit or --sample")
     kept = list(batches)
@@ -178,7 +200,7 @@ def _text(batch: "Batch", as_json: bool) -> str:
     return (template * len(batch)) % tuple(batch.argsort(kind="stable").ravel().tolist())
 
 
-def _write(batches: Iterable["Batch"], total: int, length: int, as_json: bool, deadline: Deadline) -> None:
+def _write(batches: Iterable["Batch"], total: int, length: int, as_json: bool) -> None:
     from factored.lattice.count import roughly
 
     to_file = _output_is_a_file()
@@ -186,21 +208,15 @@ def _write(batches: Iterable["Batch"], total: int, length: int, as_json: bool, d
     if to_file and length > MAX_FILE_BYTES:
         raise LimitError(f"{request}, past the limit of 1 TB for a file; use --limit, --sample or --count")
     if length > _ANNOUNCED_BYTES:
-        click.echo(f"note: {request}; --limit, --sample and --count give less", err=True)
+        note(f"note: {request}; --limit, --sample and --count give less")
     done = 0
-    try:
-        with progress_bar() if to_file else nullcontext(silent) as progress:
-            for batch in batches:
-                if deadline.expired:
-                    raise OutOfTimeError(f"the time limit passed after {done:,} of {roughly(total)} lines")
-                click.echo(_text(batch, as_json), nl=False, color=True)
-                done += len(batch)
-                progress("factorizations", done, total)
-    except OSError as error:
-        # Python flushes again on its way out, and must not fail a second time.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if not isinstance(error, BrokenPipeError):
-            raise InputError(f"cannot write the output: {error.strerror}") from None
+    with progress_bar() if to_file else nullcontext(silent) as progress:
+        for batch in batches:
+            if is_late():
+                raise OutOfTimeError(f"the time limit passed after {done:,} of {roughly(total)} lines")
+            click.echo(_text(batch, as_json), nl=False, color=True)
+            done += len(batch)
+            progress("factorizations", done, total)
 
 
 def _output_is_a_file() -> bool:

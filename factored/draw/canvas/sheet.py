@@ -130,7 +130,7 @@ class Sheet:
                 fontsize=size,
                 fontweight="bold" if bold else "normal",
                 horizontalalignment=align,
-                rotation=90 * upright,
+                rotation=90 if upright else 0,
                 rotation_mode="anchor",
                 parse_math=False,
                 usetex=False,

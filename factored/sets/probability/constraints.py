@@ -99,10 +99,17 @@ def outcome_constraints(
     `outcomes` is a partition of the points, or else the list of its blocks in the order that the symbols
     are to follow, which lets different models share them.
 
+    Returns
+    -------
+    Constraints
+        The polynomials, and whether they are known to be all.
+
     Raises
     ------
     UndecidedError
         If `time_limit` seconds pass first.
+    LimitError
+        Past 256 points, 10,000 monomials of one degree or 10^6 terms in elimination.
 
     Examples
     --------
@@ -114,8 +121,9 @@ def outcome_constraints(
     import sympy
 
     deadline, size = Deadline(time_limit), len(checked_factored_set(factored_set))
-    if not size or not whole_number(max_degree, "max_degree"):
-        raise InputError("constraints need a model with at least one point, and a max_degree of 1 or more")
+    max_degree = whole_number(max_degree, "max_degree", least=1)
+    if not size:
+        raise InputError("constraints need a model with at least one point")
     if size > MAX_POINTS:
         raise LimitError(f"the model has {size:,} points, past the limit of {MAX_POINTS} for constraints")
     labels = _outcome_numbers(factored_set, outcomes)
@@ -134,13 +142,16 @@ def outcome_constraints(
 
     found: list[Any] = []
     degree = 0
-    # Outcomes' polynomials share no monomial, so no constraint is linear. With at most one equation to find,
-    # the first is irreducible and gives all the others.
-    while degree < max_degree and not (most_independent <= 1 and len(found) == most_independent):
+
+    def is_complete() -> bool:
+        # With at most one equation to find, the first is irreducible and gives all the others.
+        return most_independent <= 1 and len(found) == most_independent
+
+    while degree < max_degree and not is_complete():
         degree += 1
         found += _new_constraints(images, chances, found, degree, deadline, progress)
-    complete = most_independent <= 1 and len(found) == most_independent
-    return Constraints(tuple(symbols), tuple(polynomial.as_expr() for polynomial in found), degree, complete)
+    polynomials = tuple(polynomial.as_expr() for polynomial in found)
+    return Constraints(tuple(symbols), polynomials, degree, is_complete())
 
 
 def _outcome_numbers(factored_set: FactoredSet, outcomes: Partition | Sequence[Points]) -> Indices:

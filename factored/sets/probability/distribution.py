@@ -74,6 +74,15 @@ class ProductDistribution:
     tolerance
         The relative difference within which floats count as equal.
 
+    Raises
+    ------
+    InputError
+        With the factor, if its probabilities are missing, negative or do not add up to 1.
+
+    References
+    ----------
+    Garrabrant, "Temporal Inference with Finite Factored Sets", arXiv 2109.11513, Definition 37.
+
     Examples
     --------
     >>> F = FactoredSet.product({"x": 2, "v": 2})
@@ -109,8 +118,7 @@ class ProductDistribution:
         factored_set: FactoredSet, *, seed: int | None = None, largest_weight: int = 1000
     ) -> "ProductDistribution":
         """Return an exact distribution that weights each block by a random integer, from 1 upwards."""
-        if whole_number(largest_weight, "the largest weight") < 1:
-            raise InputError("the largest weight must be 1 or more")
+        largest_weight = whole_number(largest_weight, "largest_weight", least=1)
         generator = random.Random(None if seed is None else whole_number(seed, "a seed"))
         sizes = _checked_set(factored_set).sizes
         return _from_weights(
@@ -226,6 +234,17 @@ def is_product(
     `probabilities` are in the order of `elements`, or a mapping from points. Where the answer is no,
     `ProductDistribution.from_points` names a point that shows it.
 
+    Returns
+    -------
+    bool
+        Whether each point's probability is the product of those of its blocks: exactly, or for floats within
+        the relative `tolerance`.
+
+    Raises
+    ------
+    InputError
+        If the probabilities are no distribution.
+
     Examples
     --------
     >>> from factored import Partition
@@ -251,10 +270,12 @@ def _factorize(
     found = ProductDistribution(factored_set, list(map(_shares, marginals)), tolerance=tolerance)
     product = found._weights.astype(weights.dtype)
     total, product_total = weights.sum(), product.sum()
-    for at in np.flatnonzero(~agree(weights * product_total, product * total, tolerance))[:1].tolist():
-        actual, expected = ratio(weights[at], total), ratio(product[at], product_total)
-        return found, f"P({elements[at]!r}) is {actual}, but the product over its blocks is {expected}"
-    return found, None
+    agrees = agree(weights * product_total, product * total, tolerance)
+    if agrees.all():
+        return found, None
+    at = int(agrees.argmin())
+    actual, expected = ratio(weights[at], total), ratio(product[at], product_total)
+    return found, f"P({elements[at]!r}) is {actual}, but the product over its blocks is {expected}"
 
 
 def _checked_set(factored_set: FactoredSet) -> FactoredSet:

@@ -51,7 +51,9 @@ def dependent_points(
         return (int(points[holds.argmin()]),) * 2
     # Two rare blocks that never meet move the other floats by less than any tolerance, so count meetings.
     possible = np.bincount(z_at[np.unique(yz_at, return_index=True)[1]])
-    for at in np.flatnonzero(np.bincount(xz_at)[xz_at] < possible[z_at])[:1]:
-        unmet = (z_at == z_at[at]) & ~np.isin(yz_at, yz_at[xz_at == xz_at[at]])
-        return int(points[at]), int(points[unmet.argmax()])
-    return None
+    meets_all = np.bincount(xz_at)[xz_at] == possible[z_at]
+    if meets_all.all():
+        return None
+    at = meets_all.argmin()
+    unmet = (z_at == z_at[at]) & ~np.isin(yz_at, yz_at[xz_at == xz_at[at]])
+    return int(points[at]), int(points[unmet.argmax()])

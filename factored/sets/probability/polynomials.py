@@ -26,6 +26,11 @@ def block_symbols(factored_set: FactoredSet) -> dict[Any, tuple["sympy.Symbol", 
 
     Unless every factor's name is plain letters and digits, the factors are called ``w0``, ``w1``, ...
 
+    Returns
+    -------
+    dict
+        For each factor's name, a tuple of sympy symbols in the order of its values.
+
     Examples
     --------
     >>> block_symbols(FactoredSet.product({"x": 2, "y": 3}))
@@ -48,6 +53,20 @@ def characteristic_polynomial(factored_set: FactoredSet, event: Points) -> "symp
 
     At the probabilities of the blocks, its value is the probability of the event.
 
+    Returns
+    -------
+    sympy.Expr
+        A polynomial in the `block_symbols`.
+
+    Raises
+    ------
+    LimitError
+        Past 65,536 terms.
+
+    References
+    ----------
+    Garrabrant, "Temporal Inference with Finite Factored Sets", arXiv 2109.11513, Definition 31.
+
     Examples
     --------
     >>> F = FactoredSet.product({"x": 2, "y": 2})
@@ -61,6 +80,22 @@ def irreducible_factors(factored_set: FactoredSet, event: Points) -> dict[frozen
     """Return the irreducible factors of the characteristic polynomial, one for each component of `event`.
 
     They are read off the components, so the polynomial itself may be far too long to write out.
+
+    Returns
+    -------
+    dict
+        For each component, as the names of its factors, a polynomial in their `block_symbols`.
+
+    Raises
+    ------
+    InputError
+        If the event is empty.
+    LimitError
+        If one of them has more than 65,536 terms.
+
+    References
+    ----------
+    Garrabrant, "Temporal Inference with Finite Factored Sets", arXiv 2109.11513, Definition 35.
 
     Examples
     --------

@@ -99,6 +99,15 @@ def fundamental_theorem(
     The result's ``orthogonal`` says which. The counterexample gives every point a positive probability, and
     is found by trying small weights: the identity fails as a polynomial, so it fails almost everywhere.
 
+    Returns
+    -------
+    Identity or Dependence
+        The proof of independence in every distribution, or one distribution in which it fails.
+
+    References
+    ----------
+    Garrabrant, "Temporal Inference with Finite Factored Sets", arXiv 2109.11513, section 5.
+
     Examples
     --------
     >>> F = FactoredSet.product({"x": 2, "v": 2})
@@ -137,6 +146,18 @@ def general_position(
     checked, not left to chance. Both relations are semigraphoids, so the statements with one variable on
     each side settle the rest: for n variables there are n (n - 1) 2^(n - 3), each a few passes over the
     points. Every point has a positive probability.
+
+    Returns
+    -------
+    ProductDistribution
+        In fractions. The same `seed` gives the same one.
+
+    Raises
+    ------
+    LimitError
+        If the statements, times the points, are past 10^9.
+    UndecidedError
+        If `time_limit` seconds pass first.
 
     Examples
     --------
