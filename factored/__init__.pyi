@@ -8,6 +8,9 @@ from . import inference as inference
 from . import lattice as lattice
 from . import sets as sets
 from .axioms import check_axioms as check_axioms
+from .base.claim import Claim as Claim
+from .base.claim import Relation as Relation
+from .base.errors import EvidenceError as EvidenceError
 from .base.errors import FactoredError as FactoredError
 from .base.errors import InputError as InputError
 from .base.errors import LimitError as LimitError
@@ -19,10 +22,12 @@ from .causal.networks.network import BayesianNetwork as BayesianNetwork
 from .checker.certificate import Certificate as Certificate
 from .checker.certificate import CertificateError as CertificateError
 from .checker.replay import verify as verify
+from .checker.verification import Verification as Verification
 from .data import discover as discover
 from .databases.database import Database as Database
 from .databases.database import load_database as load_database
 from .databases.model import Model as Model
+from .databases.networks.model import NetworkModel as NetworkModel
 from .inference.answers import InconsistentError as InconsistentError
 from .inference.api import ask as ask
 from .inference.api import ask_many as ask_many

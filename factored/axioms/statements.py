@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 from factored.axioms.bits import singles
 from factored.axioms.rules import Triple
+from factored.base.claim import split_statement
 from factored.base.errors import InputError, LimitError, located, unknown_name
 from factored.base.files import PathLike, read_text
-from factored.base.statement import ORTHOGONAL, quoted, split_names, split_statement
+from factored.base.statement import ORTHOGONAL, quoted, split_names
 from factored.base.text import printable
 from factored.lattice.count import roughly, whole_number
 from factored.lattice.ground import Ground, listed_elements

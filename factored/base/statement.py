@@ -1,8 +1,6 @@
-"""The one syntax of rules and questions: ``A, B ⊥ C | D, E = 1``."""
+"""The words in which rules and questions are written: names, values, quotes and signs."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
 
 from factored.base.errors import InputError
 
@@ -10,11 +8,9 @@ __all__ = [
     "ORTHOGONAL",
     "QUOTED_NAME",
     "SIGN",
-    "Statement",
-    "parse_statement",
+    "Tokens",
     "quoted",
     "split_names",
-    "split_statement",
     "unquoted",
 ]
 
@@ -29,20 +25,9 @@ _TOKEN = re.compile(
 )
 
 
-class Statement(NamedTuple):
-    """Two lists of names in a relation, given some names and some ``name = value`` conditions.
+class Tokens:
+    """The words of a text, to be taken from the front."""
 
-    A value is kept as it was typed, with its quotes.
-    """
-
-    left: tuple[str, ...]
-    relation: str
-    right: tuple[str, ...]
-    given: tuple[str, ...]
-    conditions: tuple[tuple[str, str], ...]
-
-
-class _Tokens:
     def __init__(self, text: str) -> None:
         if not isinstance(text, str):
             raise InputError(f"expected text such as 'X _|_ Y | Z', not {text!r:.80}")
@@ -83,45 +68,9 @@ class _Tokens:
         return InputError(f"expected {wanted} but found {self.items[-1]!r:.80}{hint}")
 
 
-def parse_statement(text: str, relations: Sequence[str] = (ORTHOGONAL,)) -> Statement:
-    """Parse a statement whose relation is one of `relations`. ``_|_`` may stand for ``⊥``.
-
-    Examples
-    --------
-    >>> parse_statement("A, `age band` _|_ C | D, E = 1")
-    Statement(left=('A', 'age band'), relation='⊥', right=('C',), given=('D',), conditions=(('E', '1'),))
-    """
-    tokens = _Tokens(text)
-    left = tokens.names()
-    relation = next((relation for relation in relations if tokens.take(*relation.split())), None)
-    if relation is None:
-        raise tokens.expected(" or ".join(f"'{r}'".replace(ORTHOGONAL, "_|_") for r in relations))
-    right = tokens.names()
-    given, conditions = [], []
-    more = tokens.take("|") or tokens.take("given")
-    while more:
-        name = tokens.name()
-        if tokens.take("="):
-            conditions.append((name, tokens.word("a value")))
-        else:
-            given.append(name)
-        more = tokens.take(",")
-    if tokens.items:
-        raise tokens.expected("',' or the end" if given or conditions else "',', '|' or the end")
-    return Statement(left, relation, right, tuple(given), tuple(conditions))
-
-
-def split_statement(text: str) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...]]:
-    """Return the left, right and given names of an orthogonality that conditions on no single value."""
-    statement = parse_statement(text)
-    if statement.conditions:
-        raise InputError(f"a condition on one value of {statement.conditions[0][0]!r} is not allowed here")
-    return statement.left, statement.right, statement.given
-
-
 def split_names(text: str) -> tuple[str, ...]:
     """Return the names in a list such as ``A, `age band```."""
-    tokens = _Tokens(text)
+    tokens = Tokens(text)
     names = tokens.names()
     if tokens.items:
         raise tokens.expected("',' or the end")

@@ -1,25 +1,17 @@
-"""The atoms of a certificate: what each number in a clause means."""
+"""Atoms in one window, where those of one meaning are one."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from factored.checker.certificate import CertificateError
+from factored.databases.listed_claim import ListedClaim
 
-__all__ = ["FALSE", "Atoms", "Blocks", "expect", "whole"]
+__all__ = ["FALSE", "Atoms", "Blocks", "whole"]
 
 FALSE = 0
 """The literal of an atom that cannot hold. `Atoms.no` turns it into a literal that no clause has."""
 
 Blocks = frozenset[int]
 """Disjoint, non-empty events. Bit i of an event stands for outcome i."""
-
-
-def expect(value: Any, kind: type, what: str) -> Any:
-    """Return a piece of JSON, if it is of the right kind."""
-    if type(value) is not kind:
-        raise CertificateError(f"expected {what}, not {value!r:.60}")
-    return value
 
 
 def whole(blocks: Iterable[int]) -> int:
@@ -31,56 +23,18 @@ def whole(blocks: Iterable[int]) -> int:
 
 
 class Atoms:
-    """Atoms, numbered from 1 in the order of the list. A literal is such a number or its negative."""
+    """Atoms, numbered from 1 as they are first named. A literal is such a number or its negative."""
 
-    def __init__(self, entries: Any, outcomes: int) -> None:
+    def __init__(self, outcomes: int) -> None:
         self.everything = (1 << outcomes) - 1
         self.meanings: list[tuple[str, Any]] = [("none", None)]
         self._numbers: dict[tuple[str, Any], int] = {}
-        for entry in expect(entries, list, "a list of atoms"):
-            meaning = self._read(expect(entry, dict, "an atom"))
-            if meaning in self._numbers:
-                raise CertificateError(f"atom {len(self.meanings)} repeats atom {self._numbers[meaning]}")
-            self._numbers[meaning] = len(self.meanings)
-            self.meanings.append(meaning)
 
     def _number(self, kind: str, meaning: Any) -> int:
-        """Return an atom's number. One that is not listed gets a new number, which no step can hold."""
-        return self._numbers.setdefault((kind, meaning), len(self._numbers) + 1)
-
-    def _read(self, entry: dict[str, Any]) -> tuple[str, Any]:
-        if list(entry) == ["occurs"]:
-            return "occurs", self.event(entry["occurs"])
-        if list(entry) == ["varies"]:
-            return "varies", self.split(entry["varies"])
-        if list(entry) == ["some"]:
-            pattern = self.clause(entry["some"])
-            # Without a positive literal, a pattern would hold of a factor that nothing depends on.
-            if all(map(self.is_local, pattern)) and max(pattern, default=0) > 0:
-                return "some", pattern
-        raise CertificateError(f"atom {len(self.meanings)} is malformed: {entry!r:.60}")
-
-    def event(self, text: Any) -> int:
-        """Read a non-empty event, written in hexadecimal."""
-        if not re.fullmatch("[0-9a-f]+", expect(text, str, "an event in hexadecimal")):
-            raise CertificateError(f"{text!r:.60} is not an event in hexadecimal")
-        if not 0 < (event := int(text, 16)) <= self.everything:
-            raise CertificateError(f"{text!r:.60} is no event of the sample space")
-        return event
-
-    def split(self, texts: Any) -> Blocks:
-        """Read two or more disjoint events."""
-        blocks = [self.event(text) for text in expect(texts, list, "a list of events")]
-        if len(blocks) < 2 or sum(blocks) != whole(blocks):
-            raise CertificateError(f"{texts!r:.60} is not two or more disjoint events")
-        return frozenset(blocks)
-
-    def clause(self, literals: Any) -> frozenset[int]:
-        """Read a list of literals."""
-        for literal in expect(literals, list, "a list of literals"):
-            if not 0 < abs(expect(literal, int, "a literal")) < len(self.meanings):
-                raise CertificateError(f"there is no atom {abs(literal)}")
-        return frozenset(literals)
+        number = self._numbers.setdefault((kind, meaning), len(self.meanings))
+        if number == len(self.meanings):
+            self.meanings.append((kind, meaning))
+        return number
 
     def is_local(self, literal: int) -> bool:
         """Return whether a literal speaks of the arbitrary factor, and not of the model as a whole."""
@@ -114,3 +68,21 @@ class Atoms:
     def tied(self, rows: Blocks, columns: Blocks, inside: int = -1) -> int:
         """Return the literal that two partitions of one event are not orthogonal, inside a smaller one."""
         return self.some([self.varies(rows, inside), self.varies(columns, inside)])
+
+    def clauses_of(self, claim: ListedClaim) -> Iterator[frozenset[int]]:
+        """Yield the clauses that a claim stands for, but for those that hold trivially."""
+        for overlaps in claim.clauses:
+            literals = set()
+            for exists, event, in_left, in_right in overlaps:
+                sides = (
+                    (in_left, self.varies(claim.left.blocks, event)),
+                    (in_right, self.varies(claim.right.blocks, event)),
+                )
+                some = self.some(
+                    [atom for holds, atom in sides if holds], [atom for holds, atom in sides if not holds]
+                )
+                if some == FALSE and not exists:
+                    break
+                literals.add(some if exists else -some)
+            else:
+                yield frozenset(literals - {FALSE})

@@ -1,21 +1,43 @@
 """Evidence that can be stored, sent and checked."""
 
 import json
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from factored.base.errors import InputError, LimitError
+from factored.base.errors import EvidenceError, InputError, LimitError
 from factored.base.files import PathLike, read_text, write_text
 
-__all__ = ["FORMAT", "MAX_FILE_BYTES", "Certificate", "CertificateError"]
+__all__ = ["FORMAT", "MAX_FILE_BYTES", "Certificate", "CertificateError", "expect", "fields"]
 
-FORMAT = 1
+FORMAT = 2
 MAX_FILE_BYTES = 2**28
 
 
-class CertificateError(InputError):
+class CertificateError(EvidenceError, InputError):
     """A certificate does not show what it claims."""
+
+
+def expect(value: Any, kind: type, what: str) -> Any:
+    """Return a piece of JSON, if it is of the right kind."""
+    if type(value) is not kind:
+        raise CertificateError(f"expected {what}, not {value!r:.60}")
+    return value
+
+
+def fields(value: Any, known: Collection[str], what: str) -> dict[str, Any]:
+    """Return a JSON object, if it has only known keys. Any other could show what is never checked."""
+    if unknown := sorted(map(str, expect(value, dict, what).keys() - known)):
+        raise CertificateError(f"unknown key {unknown[0]!r}")
+    return dict(value)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(entries := dict(pairs)) < len(pairs):
+        repeated, _ = Counter(key for key, _ in pairs).most_common(1)[0]
+        raise CertificateError(f"rejected: the key {repeated!r} is given twice")
+    return entries
 
 
 @dataclass(frozen=True)
@@ -55,7 +77,9 @@ class Certificate:
         """Read a certificate from a JSON file, without checking it."""
         text = read_text(path, max_bytes=MAX_FILE_BYTES)
         try:
-            data = json.loads(text)
+            data = json.loads(text, object_pairs_hook=_without_repeats)
+        except CertificateError as error:
+            raise CertificateError(f"{path}: {error}") from None
         except RecursionError:
             raise LimitError(f"{path}: the file nests too deeply") from None
         except ValueError as error:
@@ -63,4 +87,6 @@ class Certificate:
         return Certificate(data)
 
     def __repr__(self) -> str:
-        return f"<Certificate of format {FORMAT}>"
+        return (
+            f"<Certificate of format {self.data.get('format') if isinstance(self.data, Mapping) else None}>"
+        )

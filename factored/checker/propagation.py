@@ -1,6 +1,6 @@
 """Unit propagation, the one kind of reasoning that the checker does."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable
 
 __all__ = ["Clauses"]
@@ -10,28 +10,38 @@ class Clauses:
     """The clauses accepted so far."""
 
     def __init__(self) -> None:
-        self._short: list[frozenset[int]] = []
         self._containing: defaultdict[int, list[frozenset[int]]] = defaultdict(list)
+        self._false: set[int] = set()
+        """The literals that propagation makes false without any assumption."""
+        self._is_refuted = False
 
     def add(self, clause: frozenset[int]) -> None:
         """Accept a clause."""
-        if len(clause) <= 1:
-            self._short.append(clause)
-        for literal in clause:
-            self._containing[literal].append(clause)
+        left = clause - self._false
+        if len(left) > 1:
+            for literal in left:
+                self._containing[literal].append(left)
+        elif left and (false := self._consequences(left)) is not None:
+            self._false |= false
+        else:
+            self._is_refuted = True
 
     def contradict(self, assumptions: Iterable[int]) -> bool:
         """Return whether unit propagation from these literals makes a clause false."""
-        false = {-literal for literal in assumptions}
-        if any(-literal in false for literal in false):
-            return True
-        pending = [self._short, *(self._containing[literal] for literal in false)]
+        return self._is_refuted or self._consequences(assumptions) is None
+
+    def _consequences(self, assumptions: Iterable[int]) -> set[int] | None:
+        """Return the further literals that propagation makes false, or None if it makes a clause false."""
+        false = {-literal for literal in assumptions} - self._false
+        if any(-literal in false or -literal in self._false for literal in false):
+            return None
+        pending = deque(false)
         while pending:
-            for clause in pending.pop():
-                left = clause - false
+            for clause in self._containing[pending.popleft()]:
+                left = clause - false - self._false
                 if not left:
-                    return True
-                if len(left) == 1 and (opposite := -min(left)) not in false:
+                    return None
+                if len(left) == 1 and (opposite := -min(left)) not in false and opposite not in self._false:
                     false.add(opposite)
-                    pending.append(self._containing[opposite])
-        return False
+                    pending.append(opposite)
+        return false

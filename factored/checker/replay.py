@@ -1,63 +1,33 @@
 """Checking a certificate from start to end."""
 
-import math
 import os
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
-
+from factored.base.claim import Claim
 from factored.base.errors import InputError, located
 from factored.base.files import PathLike
-from factored.base.html import Cells, Displayable, Parts
-from factored.base.text import counted
-from factored.checker.atoms import FALSE, Atoms, expect
-from factored.checker.certificate import FORMAT, Certificate, CertificateError
-from factored.checker.comparison import translated_outcomes
+from factored.checker.certificate import Certificate, CertificateError, expect, fields
+from factored.checker.comparison import aligned
 from factored.checker.laws import LAWS, is_instance
+from factored.checker.listed_atoms import ListedAtoms, Reading
+from factored.checker.migration import stored_database, upgraded
+from factored.checker.models import checked_model
 from factored.checker.propagation import Clauses
-from factored.databases.claim import Claim
+from factored.checker.verification import Verification
 from factored.databases.database import Database
-from factored.databases.model import GridModel
+from factored.databases.listed_claim import ListedClaim
+from factored.databases.model import BoundModel
 
-__all__ = ["Verification", "verify"]
+__all__ = ["verify"]
 
-_KEYS = {"format", "version", "database", "inconsistent", "proved", "refuted", "models", "atoms", "steps"}
-
-
-@dataclass(frozen=True)
-class Verification(Displayable):
-    """What a certificate was found to show.
-
-    Attributes
-    ----------
-    consistent
-        True if it holds a model of the rules, False if it proves that there is none, and otherwise None.
-    rules
-        The rules that its proofs use.
-    """
-
-    consistent: bool | None
-    proved: tuple[str, ...]
-    refuted: tuple[str, ...]
-    rules: tuple[str, ...]
-    steps: int
-    models: int
-
-    def _parts(self) -> Parts:
-        yield f"Verified: {counted(self.steps, 'step')} and {counted(self.models, 'model')}."
-        yield (
-            {
-                True: "The rules have a model.",
-                False: "The rules have no model.",
-                None: "It gives no model of the rules, so its proofs may be vacuous.",
-            }[self.consistent]
-        )
-        sections = ("Proved", self.proved), ("Rules used", self.rules), ("Does not follow", self.refuted)
-        for title, entries in sections:
-            if entries:
-                yield from (f"{title}:", Cells([], list(zip(entries)), indent=2))
+_FURTHER_KEYS = {
+    "propagation": (),
+    "witness": (),
+    "discharge": ("demand",),
+    "identity": ("in",),
+    "rule": ("in", "rule"),
+}
 
 
 def verify(
@@ -76,6 +46,11 @@ def verify(
         If given, the claims must hold of this database too: it has the same variables and all rules that the
         proofs use, and the models satisfy all its rules.
 
+    Returns
+    -------
+    Verification
+        All that was checked.
+
     Raises
     ------
     CertificateError
@@ -91,123 +66,130 @@ def verify(
         raise CertificateError(f"rejected: {error}") from None
 
 
-def _replay(data: Any, other: Database | None) -> Verification:
-    if not isinstance(data, Mapping) or not {"format", "database"} <= set(data):
-        raise CertificateError("this is not a certificate")
-    if expect(data["format"], int, "a format number") != FORMAT:
-        raise CertificateError(f"format {data['format']} is unknown; this version of factored reads {FORMAT}")
-    if unknown := sorted(map(str, set(data) - _KEYS)):
-        raise CertificateError(f"unknown key {unknown[0]!r}")
-    with located("database"):
-        database = Database.from_dict(expect(data["database"], dict, "a database"))
-    question = database.language.question
-    atoms, clauses = Atoms(data.get("atoms", []), database.language.space.size), Clauses()
+def _replay(stored: Any, other: Database | None) -> Verification:
+    data = upgraded(stored)
+    database = stored_database(data)
+    proof = _Proof(database, ListedAtoms(database.language, data.get("windows", []), data.get("atoms", [])))
     steps = expect(data.get("steps", []), list, "a list of steps")
-    rules = {rule.text: rule for rule in database.rules}
-    used: dict[str, None] = {}
     for number, step in enumerate(steps, 1):
         with located(f"step {number}"):
-            clauses.add(_checked_step(expect(step, dict, "a step"), atoms, clauses, rules))
-        if step["by"] == "rule":
-            used[step["rule"]] = None
-
-    proved = [question(text) for text in expect(data.get("proved", []), list, "a list of claims")]
-    for claim in proved:
-        if not all(clauses.contradict(-literal for literal in clause) for clause in _meaning(claim, atoms)):
-            raise CertificateError(f"the steps do not prove {claim.text!r}")
+            proof.add(step)
+    proved = list(map(proof.conclude, expect(data.get("proved", []), list, "a list of claims")))
     inconsistent = expect(data.get("inconsistent", False), bool, "true or false")
-    if inconsistent and not clauses.contradict(()):
+    if inconsistent and not proof.clauses.contradict(()):
         raise CertificateError("the steps do not prove that the rules have no model")
 
-    models = []
-    for number, entry in enumerate(expect(data.get("models", []), list, "a list of models")):
-        with located(f"model {number}"):
-            models.append(_checked_model(expect(entry, dict, "a model"), database))
-    refuted = []
-    for entry in expect(data.get("refuted", []), list, "a list of refutations"):
-        claim = question(expect(entry, dict, "a refutation").get("claim"))
-        if not 0 <= expect(entry.get("model"), int, "the number of a model") < len(models):
-            raise CertificateError(f"there is no model {entry['model']}")
-        if models[entry["model"]].satisfies(claim):
-            raise CertificateError(f"{claim.text!r} holds in model {entry['model']}, which is to refute it")
-        refuted.append(claim.text)
+    entries = expect(data.get("models", []), list, "a list of models")
+    models = _checked_models(entries, database)
+    refutations = expect(data.get("refuted", []), list, "a list of refutations")
+    refuted = [_refuted(entry, models, database) for entry in refutations]
     if not (proved or inconsistent or models):
         raise CertificateError("it claims nothing")
 
     if other is not None:
         with located("the given database"):
-            numbers = translated_outcomes(database, other)
-            if missing := sorted(set(used) - {rule.text for rule in other.rules}):
+            other = aligned(other, database)
+            if missing := sorted(map(str, proof.used.keys() - set(other.rules))):
                 raise CertificateError(f"it lacks the rule {missing[0]!r}")
-            for model in models:
-                _checked_model(
-                    {"sizes": list(model.sizes), "outcomes": numbers[model.numbers].tolist()}, other
-                )
-    consistent = True if models else False if inconsistent else None
+            models += _checked_models(entries, other)
+    mentioned = [name for claim in (*proved, *proof.used, *refuted) for name in claim.names]
     return Verification(
-        consistent, tuple(map(str, proved)), tuple(refuted), tuple(used), len(steps), len(models)
+        consistent=True if models else False if inconsistent else None,
+        proved=tuple(map(str, proved)),
+        refuted=tuple(map(str, refuted)),
+        rules=tuple(map(str, proof.used)),
+        steps=len(steps),
+        models=len(entries),
+        meanings=tuple(database.meanings(filter(database.__contains__, mentioned))),
+        where=database.language.space.where,
+        is_tied_to_database=other is not None,
     )
 
 
-def _checked_step(
-    step: dict[str, Any], atoms: Atoms, clauses: Clauses, rules: dict[str, Claim]
-) -> frozenset[int]:
-    clause, by = atoms.clause(step.get("clause")), expect(step.get("by"), str, "a justification")
-    if by == "rule":
-        if expect(step.get("rule"), str, "a rule") not in rules:
-            raise CertificateError(f"the database has no rule {step['rule']!r}")
-        valid = any(meant <= clause for meant in _meaning(rules[step["rule"]], atoms))
-    elif by == "propagation":
-        valid = clauses.contradict(-literal for literal in clause)
-    elif by == "discharge":
-        # Let the arbitrary factor be the one that is said to exist. The clause must not mention it.
-        demand = expect(step.get("demand"), int, "the number of an atom")
-        patterns = atoms.among(clause & {-demand}, "some", positive=False)
-        valid = (
-            bool(patterns)
-            and not any(map(atoms.is_local, clause))
-            and clauses.contradict([*patterns[0], *(-literal for literal in clause)])
-        )
-    elif by in LAWS:
-        splits = [atoms.split(split) for split in expect(step.get("at", []), list, "a list of splits")]
-        valid = is_instance(atoms, by, splits, clause)
-    else:
-        raise CertificateError(f"there is no law {by!r}")
-    if not valid:
-        raise CertificateError(f"the clause does not follow by {by}")
-    return clause
+def _checked_models(entries: list[Any], database: Database) -> list[BoundModel]:
+    models = []
+    for number, entry in enumerate(entries):
+        with located(f"model {number}"):
+            models.append(checked_model(entry, database))
+    return models
 
 
-def _meaning(claim: Claim, atoms: Atoms) -> Iterator[frozenset[int]]:
-    """Yield the clauses that a claim stands for, but for those that hold trivially."""
-    for overlaps in claim.clauses:
-        literals = set()
-        for exists, event, in_left, in_right in overlaps:
-            sides = (
-                (in_left, atoms.varies(claim.left.blocks, event)),
-                (in_right, atoms.varies(claim.right.blocks, event)),
-            )
-            some = atoms.some(
-                [atom for holds, atom in sides if holds], [atom for holds, atom in sides if not holds]
-            )
-            if some == FALSE and not exists:
-                break
-            literals.add(some if exists else -some)
-        else:
-            yield frozenset(literals - {FALSE})
+def _refuted(entry: Any, models: list[BoundModel], database: Database) -> Claim:
+    entry = fields(entry, ("claim", "model"), "a refutation")
+    claim = database.language.question(expect(entry.get("claim"), str, "a claim"))
+    if not 0 <= expect(entry.get("model"), int, "the number of a model") < len(models):
+        raise CertificateError(f"there is no model {entry['model']}")
+    if models[entry["model"]].satisfies(claim):
+        raise CertificateError(f"{claim.text!r} holds in model {entry['model']}, which is to refute it")
+    return claim
 
 
-def _checked_model(entry: dict[str, Any], database: Database) -> GridModel:
-    sizes = [expect(size, int, "a size") for size in expect(entry.get("sizes"), list, "a list of sizes")]
-    numbers = [
-        expect(n, int, "an outcome") for n in expect(entry.get("outcomes"), list, "a list of outcomes")
-    ]
-    if len(sizes) > 32 or min(sizes, default=2) < 2 or math.prod(sizes) != len(numbers):
-        raise CertificateError(f"factors of sizes {sizes!r:.60} do not fit {len(numbers):,} points")
-    if not 0 <= min(numbers) <= max(numbers) < database.language.space.size:
-        raise CertificateError("a point maps outside the sample space")
-    model = GridModel(database.language, sizes, np.array(numbers))
-    for rule in database.rules:
-        if not model.satisfies(rule):
-            raise CertificateError(f"a model breaks the rule {rule.text!r}")
-    return model
+class _Proof:
+    """The steps accepted so far, and the rules that they use."""
+
+    def __init__(self, database: Database, atoms: ListedAtoms) -> None:
+        self._language, self._atoms = database.language, atoms
+        self._rules = {rule.text: rule for rule in database.rules}
+        self.clauses = Clauses()
+        self.used: dict[Claim, None] = {}
+
+    def add(self, step: Any) -> None:
+        """Accept a step, or reject the certificate."""
+        by = expect(expect(step, dict, "a step").get("by"), str, "a justification")
+        if by not in _FURTHER_KEYS and by not in LAWS:
+            raise CertificateError(f"there is no law {by!r}")
+        fields(step, ("clause", "by", *_FURTHER_KEYS.get(by, ("in", "at"))), "a step")
+        clause = self._atoms.clause(step.get("clause"))
+        if not self._follows(clause, by, step):
+            raise CertificateError(f"the clause does not follow by {by}")
+        self.clauses.add(clause)
+
+    def _follows(self, clause: frozenset[int], by: str, step: dict[str, Any]) -> bool:
+        if by == "propagation":
+            return self.clauses.contradict(_negated(clause))
+        if by == "witness":
+            patterns = filter(None, map(self._atoms.pattern, clause))
+            return any(clause.issuperset(_negated(pattern)) for pattern in patterns)
+        if by == "discharge":
+            # Let the arbitrary factor be the one that is said to exist. The clause must not mention it.
+            demand = expect(step.get("demand"), int, "the number of an atom")
+            pattern = self._atoms.pattern(demand)
+            if pattern is None or -demand not in clause or any(map(self._atoms.is_local, clause)):
+                return False
+            return self.clauses.contradict([*pattern, *_negated(clause)])
+        reading = self._atoms.reading(step.get("in"))
+        rule = self._rule(step.get("rule")) if by == "rule" else None
+        splits = list(map(reading.split, expect(step.get("at", []), list, "a list of splits")))
+        if (read := reading.clause(clause)) is None:
+            return True
+        if rule is not None:
+            return any(meant <= read for meant in reading.atoms.clauses_of(self._listed(rule, reading)))
+        return by in LAWS and is_instance(reading.atoms, by, splits, read)
+
+    def _rule(self, text: Any) -> Claim:
+        if expect(text, str, "a rule") not in self._rules:
+            raise CertificateError(f"the database has no rule {text!r}")
+        self.used[self._rules[text]] = None
+        return self._rules[text]
+
+    def _listed(self, claim: Claim, reading: Reading) -> ListedClaim:
+        if outside := [name for name in self._language.scope_of(claim) if name not in reading.window.scope]:
+            raise CertificateError(f"{claim.text!r} reads {outside[0]!r}, which is not in the window")
+        return reading.window.listed(claim)
+
+    def conclude(self, entry: Any) -> Claim:
+        """Return a claim, if each of its clauses holds one that follows from the steps."""
+        entry = fields(entry, ("claim", "in", "from"), "a proved claim")
+        claim = self._language.question(expect(entry.get("claim"), str, "a claim"))
+        reading = self._atoms.reading(entry.get("in"))
+        clauses = list(map(self._atoms.clause, expect(entry.get("from"), list, "a list of clauses")))
+        known = [read for read in map(reading.clause, clauses) if read is not None]
+        meaning = reading.atoms.clauses_of(self._listed(claim, reading))
+        is_implied = all(any(clause <= meant for clause in known) for meant in meaning)
+        if not (is_implied and all(self.clauses.contradict(_negated(clause)) for clause in clauses)):
+            raise CertificateError(f"the steps do not prove {claim.text!r}")
+        return claim
+
+
+def _negated(literals: Iterable[int]) -> list[int]:
+    return [-literal for literal in literals]

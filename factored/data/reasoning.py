@@ -11,20 +11,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from factored.base.claim import Claim, Relation
 from factored.base.deadline import Deadline, OutOfTimeError
 from factored.base.progress import Progress, silent
 from factored.data.candidates import pattern
 from factored.data.findings import Finding, Survey
 from factored.data.surveying import Scope, subsets
 from factored.data.testing.evidence import Decision
-from factored.databases.claim import Claim, Relation
 from factored.databases.database import Database
-from factored.inference.api import decide
 from factored.inference.engine import DEFAULT_TIME_LIMIT, Budget, settle
-from factored.inference.knowledge import Knowledge, Proof
+from factored.inference.knowledge import Knowledge, Pair
 from factored.inference.minimal import needed_rules
-from factored.inference.result import Pair
-from factored.inference.search.listed.by_shape import Search
+from factored.inference.prover.proof import Proof
+from factored.inference.run import decide
+from factored.inference.search.schedule import Search
 from factored.sat.shield import shielded
 
 __all__ = [
@@ -202,35 +202,34 @@ def _solve(
     claims = {database.language.pair(*pair): pair for pair in pairs}
     # Some time is kept for finding which rules the proofs need.
     allowed = budget(0.8)
-    if database.language.space.size <= MAX_SUBSET_OUTCOMES:
-        knowledge, _, conflict = decide(database, claims, allowed, progress)
+    if database.language.space.count(database.language.space.domains) <= MAX_SUBSET_OUTCOMES:
+        _, knowledge, _, conflict = decide(database, claims, allowed, progress)
     else:
         knowledge, conflict = _search(database, claims, allowed, progress), None
     if conflict is not None:
         return Deductions(conflict=findings(conflict), conflict_is_minimal=conflict.is_minimal)
     found = Deductions(
         models=[Grid(**model.to_dict()) for model in knowledge.models],
-        refuted={claims[claim]: position for claim, position in knowledge.refuted.items()},
+        refuted={
+            pair: at for claim, pair in claims.items() if (at := knowledge.countermodel(claim)) is not None
+        },
         out_of_time=allowed.deadline.expired and not knowledge.settled,
     )
-    proved = {pair for claim, pair in claims.items() if claim in knowledge.proved}
+    proved = {pair for claim, pair in claims.items() if knowledge.proof(claim)}
     for claim, (earlier, later) in claims.items():
         between = (b for a, b in proved if a == earlier and (b, later) in proved and (later, a) not in proved)
-        if claim in knowledge.proved and not any(between):
-            found.proofs[earlier, later] = findings(
-                _needed(database, claim, knowledge.proved[claim], budget(1))
-            )
+        if (proof := knowledge.proof(claim)) and not any(between):
+            found.proofs[earlier, later] = findings(_needed(database, claim, proof, budget(1)))
     return found
 
 
 def _needed(database: Database, claim: Claim, proof: Proof, budget: Budget) -> tuple[Claim, ...]:
     """Return few rules that prove a claim. That a variable varies is certain, so those rules come first."""
-    everything = (database.language.everything,)
-    certain = [rule for rule in database.rules if rule.left == rule.right and rule.events == everything]
+    certain = [rule for rule in database.rules if rule.left == rule.right and not rule.is_conditional]
     orthogonal = [rule for rule in proof.rules if rule.relation is Relation.ORTHOGONAL]
     plainer = Knowledge(database.language, dict.fromkeys(orthogonal + certain), [claim], needs_model=False)
     settle(plainer, budget, at_most=_CONFLICTS_FOR_A_PLAINER_PROOF)
-    return needed_rules(database.language, plainer.proved.get(claim, proof), claim, budget).proof.rules
+    return needed_rules(database.language, plainer.proof(claim) or proof, budget).rules
 
 
 def _search(database: Database, claims: Iterable[Claim], budget: Budget, progress: Progress) -> Knowledge:

@@ -23,7 +23,7 @@ from factored.databases.model import GridModel, Model
 from factored.inference.answers import VACUOUS
 from factored.inference.api import infer
 from factored.inference.evidence.certify import certify
-from factored.inference.result import FORMAT, Pair, direct_pairs
+from factored.inference.knowledge import Pair
 
 __all__ = ["MAX_LISTED_OUTCOMES", "Conclusion", "Discovery"]
 
@@ -49,7 +49,7 @@ class Conclusion(Displayable):
 
     def _grid_model(self, position: int) -> GridModel:
         sizes, outcomes = self._discovery._deductions.models[position]
-        return GridModel(self._discovery.database.language, sizes, np.array(outcomes))
+        return GridModel(self._discovery.database.language.whole, sizes, np.array(outcomes))
 
     @property
     def countermodel(self) -> Model | None:
@@ -62,7 +62,7 @@ class Conclusion(Displayable):
         survey, pair = self._discovery._survey, (self.earlier, self.later)
         if self._model is not None:
             database = self._discovery.database
-            return certify(database, {}, [self._grid_model(self._model)], {database.language.pair(*pair): 0})
+            return certify(database, [], [self._grid_model(self._model)], {database.language.pair(*pair): 0})
         if self.verdict is Verdict.UNKNOWN:
             return None
         columns = survey.scope([*pair, *(name for rule in self.rules for name in rule.names)])
@@ -190,7 +190,7 @@ class Discovery(Displayable):
             "conflict_is_minimal": found.conflict_is_minimal,
         }
         return {
-            "format": FORMAT,
+            "format": 1,
             "version": __version__,
             "variables": list(survey.by_name),
             "coordinates": list(survey.columns),
@@ -233,3 +233,12 @@ class Discovery(Displayable):
 
 def _written(rules: Iterable[Finding], decision: Decision) -> list[str]:
     return [rule.written() for rule in rules if rule.decision is decision]
+
+
+def direct_pairs(proved: list[Pair]) -> list[Pair]:
+    """Return the pairs that transitivity does not give, earliest first. A cycle is kept whole."""
+    later: dict[str, set[str]] = {name: set() for pair in proved for name in pair}
+    for first, second in proved:
+        later[first].add(second)
+    direct = [(a, c) for a, c in proved if not any(c in later[b] and a not in later[b] for b in later[a])]
+    return sorted(direct, key=lambda pair: -len(later[pair[0]]))

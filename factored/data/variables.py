@@ -123,10 +123,10 @@ def _feature(table: Table, name: str, definition: Any) -> Variable:
         raise InputError("it reads no column")
     columns = tuple(sorted(read))
     space = Database({column: table.columns[column].values for column in columns}, {name: definition})
-    codes = space.language.column(name).codes.astype(np.intp).reshape(table.shape(columns))
+    codes = space.language.whole.column(name).codes.astype(np.intp).reshape(table.shape(columns))
     if isinstance(definition, str):
         return Variable(name, Kind.FEATURE, columns, codes, definition, definition)
-    blocks = tabulated(table, columns, codes, space.language.column(name).values)
+    blocks = tabulated(table, columns, codes, space.language.whole.column(name).values)
     return Variable(name, Kind.FEATURE, columns, codes, blocks, f"a function of {', '.join(columns)}")
 
 

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from factored.base.errors import InputError, LimitError, unknown_name
-from factored.base.statement import unquoted
 from factored.lattice.ground import Indices
 from factored.lattice.labels import first_positions, refine
 
@@ -45,30 +44,12 @@ class Column:
         """Return the value at one outcome."""
         return self.values[self.codes[outcome]]
 
-    def code_of(self, word: str) -> int:
-        """Return the position of a value as typed in a rule. Quotes make it text."""
-        text = unquoted(word)
-        readings = [word, word.lower()] if text == word else []
-        readings.append(spelled(text))
-        if text == word:
-            readings.append({"0": "false", "1": "true", "false": "0", "true": "1"}.get(word.lower(), word))
-        for reading in readings:
-            if reading in self._by_spelling:
-                return self._by_spelling[reading]
-        if all(isinstance(value, tuple) for value in self.values):
-            raise InputError("its values have several parts; condition on each part, as in X = 0, Y = 1")
-        raise unknown_name("value", text, self.values)
-
     def position(self, value: object) -> int:
         """Return the position of a value."""
         try:
             return self._by_value[value]
         except (KeyError, TypeError):
             raise unknown_name("value", value, self.values) from None
-
-    @cached_property
-    def _by_spelling(self) -> dict[str, int]:
-        return {spelled(value): code for code, value in enumerate(self.values)}
 
     @cached_property
     def _by_value(self) -> dict[object, int]:

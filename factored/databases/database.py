@@ -3,20 +3,23 @@
 import copy
 import re
 import tomllib
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, TypeAlias
 
+from factored.base.claim import Claim, Relation, parse_orthogonality
 from factored.base.errors import InputError, LimitError, located, unknown_name
 from factored.base.files import PathLike, read_text, write_text
 from factored.base.html import Cells, Displayable, Parts, abridged
-from factored.base.statement import parse_statement
+from factored.base.statement import quoted
 from factored.base.text import counted
-from factored.databases.claim import Claim, Relation
 from factored.databases.column import spelled
 from factored.databases.derived import derive, saved_form
+from factored.databases.expression import Expression
 from factored.databases.language import Language
 from factored.databases.model import Model
 from factored.databases.space import SampleSpace, listed
+from factored.lattice.count import roughly
 from factored.lattice.partition import Partition
 
 __all__ = ["FORMAT", "MAX_FILE_BYTES", "MAX_OCCURRING", "MAX_VARIABLES", "Database", "load_database"]
@@ -27,7 +30,7 @@ MAX_VARIABLES = 5000
 MAX_OCCURRING = 4096
 """The most outcomes of which ``all_outcomes_occur`` may speak."""
 
-Rules: TypeAlias = Iterable[str | Mapping[str, str]]
+Rules: TypeAlias = Iterable[str | Claim | Mapping[str, str]]
 
 _SECTIONS = {
     "space": ("outcomes", "where"),
@@ -41,12 +44,12 @@ class Database(Displayable):
     Parameters
     ----------
     variables
-        The values of each variable. The sample space is their product, last variable fastest.
+        The values of each variable, or how many. The sample space is their product, last variable fastest.
     derived
         Further variables, each an expression, a function of the variables, a list with one label for each
         outcome, ``{"blocks": [...]}`` or a `Partition` of the outcomes.
     orthogonal, not_orthogonal
-        Rules such as ``"X _|_ Y, Z | W"``, or ``{"rule": ..., "note": ...}``.
+        Rules such as ``"X _|_ Y, Z | W"``, a `Claim`, or ``{"rule": ..., "note": ...}``.
     outcomes
         A bare sample space, in place of `variables`.
     where
@@ -69,7 +72,7 @@ class Database(Displayable):
 
     def __init__(
         self,
-        variables: Mapping[str, Iterable[Hashable]] | None = None,
+        variables: Mapping[str, Iterable[Hashable] | int] | None = None,
         derived: Mapping[str, Any] | None = None,
         orthogonal: Rules = (),
         not_orthogonal: Rules = (),
@@ -83,8 +86,9 @@ class Database(Displayable):
         variables, derived = _table(variables, "[variables]"), _table(derived, "[derived]")
         if len(variables) + len(derived) > MAX_VARIABLES:
             raise LimitError(f"the variables are past the limit of {MAX_VARIABLES:,}")
-        space = SampleSpace(variables, outcomes, where, len(derived))
-        self.language = Language(space, ({} if space.is_bare else space.columns) | derive(space, derived))
+        space = SampleSpace(variables, outcomes, where)
+        declared = {} if space.is_bare else {name: space.coordinate(name) for name in space.domains}
+        self.language = Language(space, declared | derive(space, derived))
         self.meta = copy.deepcopy(_table(meta, "[meta]"))
         self._expressions = {name: text if isinstance(text, str) else None for name, text in derived.items()}
         self._stated = [
@@ -95,34 +99,31 @@ class Database(Displayable):
             if isinstance(nonconstant, str):
                 nonconstant = self.names if nonconstant.lower() == "all" else [nonconstant]
             self._nonconstant = listed(nonconstant, 'a list of names, or "all"')
-            for name in self._nonconstant:
-                self.language.column(name)
             shorthand = [
                 self.language.pair(name, name, Relation.NOT_ORTHOGONAL) for name in self._nonconstant
             ]
         with located("[rules] all_outcomes_occur"):
             if not isinstance(all_outcomes_occur, bool):
                 raise InputError(f"expected true or false, not {all_outcomes_occur!r}")
-            if all_outcomes_occur and space.size > MAX_OCCURRING:
-                raise LimitError(f"{space.size:,} outcomes are past its limit of {MAX_OCCURRING:,}")
             self._all_outcomes_occur = all_outcomes_occur
-            if all_outcomes_occur and space.size > 1:
-                shorthand += map(self.language.occurrence, range(space.size))
+            if all_outcomes_occur:
+                shorthand += self._occurrences()
         self.rules: tuple[Claim, ...] = tuple(dict.fromkeys([*self._stated, *shorthand]))
         """Each rule once, with the shorthand spelled out."""
+
+    def _occurrences(self) -> list[Claim]:
+        whole = self.language.whole
+        if (size := whole.space.size) > MAX_OCCURRING:
+            raise LimitError(f"{size:,} outcomes are past its limit of {MAX_OCCURRING:,}")
+        return list(map(whole.occurrence, range(size))) if size > 1 else []
 
     def _read_rules(self, key: str, entries: Rules, relation: Relation) -> list[Claim]:
         rules = []
         with located(f"[rules] {key}"):
-            several = [entries] if isinstance(entries, str) else listed(entries, "a list of rules")
+            several = [entries] if isinstance(entries, str | Claim) else listed(entries, "a list of rules")
         for number, entry in enumerate(several, 1):
             with located(f"[rules] {key}, rule {number} {entry!r:.200}"):
-                fields = _keys(entry, ("rule", "note")) if isinstance(entry, Mapping) else {"rule": entry}
-                if not isinstance(note := fields.get("note"), str | None):
-                    raise InputError(f"a note is text, not {note!r}")
-                if "rule" not in fields:
-                    raise InputError("the key 'rule' is missing")
-                rules.append(self.language.claim(parse_statement(fields["rule"]), relation, note))
+                rules.append(self.language.checked(_rule(entry, relation)))
         return rules
 
     @property
@@ -132,15 +133,16 @@ class Database(Displayable):
 
     @property
     def outcomes(self) -> tuple[Any, ...]:
-        """The sample space, in the order of the outcomes' numbers."""
-        return self.language.space.ground.as_tuple
+        """The sample space, in the order of the outcomes' numbers. Listing it is refused past 2^20."""
+        return self.language.whole.space.ground.as_tuple
 
     def __getitem__(self, name: str) -> Partition:
         """Return a named variable as a partition of the outcomes."""
-        return Partition.from_labels(self.language.column(name).codes, self.outcomes)
+        self.language.variable(name)
+        return Partition.from_labels(self.language.whole.column(name).codes, self.outcomes)
 
     def __contains__(self, name: object) -> bool:
-        return name in self.names
+        return isinstance(name, str) and name in self.language.variables
 
     def violations(self, model: Model) -> list[Claim]:
         """Return the rules that are false in `model`. It is a model of the database if there are none."""
@@ -149,19 +151,44 @@ class Database(Displayable):
         on_grid = model.on_grid(self.language)
         return [rule for rule in self.rules if not on_grid.satisfies(rule)]
 
+    def meanings(self, names: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """Yield some variables, and all that they are defined by, each with its values or its definition."""
+        wanted: set[str] = set()
+        pending = list(set(names))
+        while pending:
+            if (name := pending.pop()) not in wanted and name in self:
+                wanted.add(name)
+                text = self._expressions.get(name)
+                pending += Expression(text).names if text else self.language.variable(name).scope
+        for name in filter(wanted.__contains__, self.names):
+            yield quoted(name), self._meaning(name)
+
+    def _meaning(self, name: str) -> str:
+        variable = self.language.variables[name]
+        if name not in self._expressions:
+            return f"takes the values {', '.join(map(spelled, variable.values))}"
+        if text := self._expressions[name]:
+            return f"is {text}"
+        outcomes = self.language.space.outcomes(variable.scope)
+        column = outcomes.column(variable)
+        cases = (
+            f"{spelled(column.at(number))} at {outcomes.describe(number)}" for number in range(outcomes.size)
+        )
+        return f"is {'; '.join(cases)}" if variable.scope else f"is always {spelled(column.at(0))}"
+
     def with_rules(self, rules: Iterable[Claim | str]) -> "Database":
         """Return the database with the same variables and these rules: its own, or text as `ask` reads it."""
         known = {rule.text: rule for rule in self.rules}
-        claims = [known.get(str(rule)) or self.language.question(str(rule)) for rule in rules]
+        claims = [known.get(str(rule)) or self.language.question(rule) for rule in rules]
         for claim in claims:
-            if claim.relation not in {Relation.ORTHOGONAL, Relation.NOT_ORTHOGONAL}:
+            if not claim.relation.is_orthogonality and claim.relation is not Relation.OCCURS:
                 raise InputError(f"{claim.text!r} is no rule: rules speak of orthogonality")
         other = copy.copy(self)
         other.rules = tuple(dict.fromkeys(claims))
-        other._stated = [rule for rule in other.rules if rule.as_rule]
+        other._stated = [rule for rule in other.rules if rule.relation.is_orthogonality]
         other._nonconstant = []
         occurring = len(other.rules) - len(other._stated)
-        other._all_outcomes_occur = occurring == self.language.space.size
+        other._all_outcomes_occur = occurring > 0 and occurring == self.language.whole.space.size
         if occurring and not other._all_outcomes_occur:
             raise InputError("the rules of all_outcomes_occur can only be kept all together")
         return other
@@ -169,7 +196,7 @@ class Database(Displayable):
     def to_dict(self) -> dict[str, Any]:
         """Return the database as the plain data of its file."""
         space = self.language.space
-        domains = {name: list(column.values) for name, column in space.columns.items()}
+        domains = {name: list(values) for name, values in space.domains.items()}
         bare = {"outcomes": domains.popitem()[1]} if space.is_bare else {}
         rules: dict[str, Any] = {"orthogonal": [], "not_orthogonal": []}
         for rule in self._stated:
@@ -183,7 +210,7 @@ class Database(Displayable):
             "variables": domains,
             "space": bare | ({} if space.where is None else {"where": space.where}),
             "derived": {
-                name: saved_form(space, text, self.language.columns[name])
+                name: saved_form(space, text, self.language.variables[name])
                 for name, text in self._expressions.items()
             },
             "rules": {key: value for key, value in rules.items() if value},
@@ -218,20 +245,23 @@ class Database(Displayable):
             raise InputError(f"{path}: [meta]: {error}") from None
         write_text(path, text)
 
+    def _outcome_count(self) -> str:
+        space = self.language.space
+        if self.language.is_listable and space.filters:
+            return counted(self.language.whole.space.size, "outcome")
+        count = space.count(space.domains)
+        return f"{'at most ' if space.filters else ''}{roughly(count)} outcome{'' if count == 1 else 's'}"
+
     def __repr__(self) -> str:
-        sizes = (
-            (len(self.names), "variable"),
-            (self.language.space.size, "outcome"),
-            (len(self.rules), "rule"),
-        )
-        return f"<Database of {', '.join(counted(*size) for size in sizes)}>"
+        names, rules = counted(len(self.names), "variable"), counted(len(self.rules), "rule")
+        return f"<Database of {names}, {self._outcome_count()}, {rules}>"
 
     def _parts(self) -> Parts:
         variables = [
-            (name, abridged(column.values, spelled), self._expressions.get(name) or "")
-            for name, column in self.language.columns.items()
+            (name, abridged(variable.values, spelled), self._expressions.get(name) or "")
+            for name, variable in self.language.variables.items()
         ]
-        yield f"A database on {counted(self.language.space.size, 'outcome')}" + (
+        yield f"A database on {self._outcome_count()}" + (
             f", where {where}" if (where := self.language.space.where) else ""
         )
         yield Cells(["variable", "values", "defined as"], variables)
@@ -265,6 +295,24 @@ def _parse(text: str) -> dict[str, Any]:
             line, column = text.split("\n")[int(place[1]) - 1], int(place[2])
             shown = f": {line[max(column - 40, 0) : column + 40]!r}"
         raise InputError(f"not valid TOML: {error}{shown}") from None
+
+
+def _rule(entry: Any, relation: Relation) -> Claim:
+    """Return an entry of the list of rules with this relation."""
+    if isinstance(entry, Claim):
+        if not entry.relation.is_orthogonality:
+            raise InputError("it is no rule: rules speak of orthogonality")
+        if entry.relation is Relation.NOT_ORTHOGONAL and relation is Relation.ORTHOGONAL:
+            raise InputError("it denies an orthogonality, and belongs under not_orthogonal")
+        return Claim(entry.left, relation, entry.right, entry.given, entry.conditions, entry.note)
+    if not isinstance(entry, Mapping):
+        return parse_orthogonality(entry, relation)
+    fields = _keys(entry, ("rule", "note"))
+    if not isinstance(note := fields.get("note"), str | None):
+        raise InputError(f"a note is text, not {note!r}")
+    if "rule" not in fields:
+        raise InputError("the key 'rule' is missing")
+    return replace(parse_orthogonality(fields["rule"], relation), note=note)
 
 
 def _table(table: Any, place: str) -> dict[str, Any]:

@@ -1,40 +1,34 @@
 """Derived variables: the forms in which they are given, and the forms in which they are saved."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 import numpy as np
 
-from factored.base.errors import InputError, located, unknown_name
-from factored.databases.column import Column, checked_value, joint_labels
+from factored.base.errors import InputError, LimitError, located, unknown_name
+from factored.databases.column import Column, checked_value
 from factored.databases.expression import Expression
+from factored.databases.outcomes import Outcomes, Variable
 from factored.databases.space import SampleSpace, checked_name, listed
-from factored.lattice.labels import encode, first_positions, is_function_of
 from factored.lattice.partition import Partition
 from factored.sets.construction import argument_axes
 
-__all__ = ["derive", "saved_form"]
+__all__ = ["MAX_CELLS", "derive", "saved_form"]
 
 
-def derive(space: SampleSpace, definitions: Mapping[str, Any]) -> dict[str, Column]:
-    """Return the column of each derived variable. They may refer to each other in any order."""
-    expressions = {}
-    for name, definition in definitions.items():
-        with located(f"[derived] {name}"):
-            if checked_name(name) in space.columns and not space.is_bare:
-                raise InputError("the name is already taken under [variables]")
-            if isinstance(definition, str):
-                expressions[name] = Expression(definition)
-                for used in expressions[name].names:
-                    if (
-                        used not in definitions
-                        and used not in space.columns
-                        and used not in {"true", "false"}
-                    ):
-                        raise unknown_name("variable", used, [*space.columns, *definitions])
+MAX_CELLS = 2**30
+"""The most cells in the tables of all derived variables together."""
+
+
+def derive(space: SampleSpace, definitions: Mapping[str, Any]) -> dict[str, Variable]:
+    """Return each derived variable. They may refer to each other in any order."""
+    variables = {name: space.coordinate(name) for name in space.domains}
+    expressions = _expressions(space, definitions)
     needs = {
-        name: [used for used in expression.names if used in definitions and used not in space.columns]
+        name: [used for used in expression.names if used in definitions and used not in space.domains]
         for name, expression in expressions.items()
     }
     try:
@@ -44,48 +38,86 @@ def derive(space: SampleSpace, definitions: Mapping[str, Any]) -> dict[str, Colu
         raise InputError(
             f"[derived] {cycle[0]}: it is defined by itself: {' <- '.join(cycle[::-1])}"
         ) from None
-    columns: dict[str, Column] = {}
+    derived: dict[str, Variable] = {}
+    cells = 0
     for name in order:
         with located(f"[derived] {name}"):
             if name in expressions:
-                column = expressions[name].evaluate(columns | space.columns, space.size)
+                found = space.evaluate(expressions[name], variables)
             else:
-                column = _column(space, definitions[name])
-            values = tuple(map(_checked, column.values))
-            columns[name] = Column(values, column.codes.astype(np.min_scalar_type(len(values))))
-    return {name: columns[name] for name in definitions}
+                found = _variable(space, definitions[name])
+            derived[name] = replace(found, values=tuple(map(_checked, found.values)))
+            variables.setdefault(name, derived[name])
+            if (cells := cells + found.table.size) > MAX_CELLS:
+                raise LimitError(f"the tables of the variables are past the limit of {MAX_CELLS:,} cells")
+    return {name: derived[name] for name in definitions}
+
+
+def _expressions(space: SampleSpace, definitions: Mapping[str, Any]) -> dict[str, Expression]:
+    expressions, known = {}, {**space.domains, **definitions}
+    for name, definition in definitions.items():
+        with located(f"[derived] {name}"):
+            if checked_name(name) in space.domains and not space.is_bare:
+                raise InputError("the name is already taken under [variables]")
+            if isinstance(definition, str):
+                expressions[name] = Expression(definition)
+                expressions[name].check_names(known)
+    return expressions
 
 
 def _checked(value: Any) -> Any:
     return tuple(map(_checked, value)) if isinstance(value, tuple | list) else checked_value(value)
 
 
-def _column(space: SampleSpace, definition: Any) -> Column:
+def _variable(space: SampleSpace, definition: Any) -> Variable:
     if isinstance(definition, Partition):
-        return _from_blocks(space, {"blocks": definition.block_lists()})
+        return _variable(space, {"blocks": definition.block_lists()})
     if isinstance(definition, Mapping):
-        return _from_blocks(space, definition)
+        for key in definition:
+            if key not in {"blocks", "values"}:
+                raise unknown_name("key", key, ["blocks", "values"])
+        blocks = [
+            listed(block, "a block, which is a list of outcomes")
+            for block in listed(definition.get("blocks"), "blocks = [[outcome, ...], ...]")
+        ]
+        return space.tabulate(_read_by(space, blocks), partial(_from_blocks, blocks, definition))
     if callable(definition):
-        coordinates = list(space.columns.values())
-        used = [coordinates[axis] for axis in argument_axes(definition, list(space.columns))]
-        return Column.combine(lambda *values: _checked(definition(*values)), used, space.size)
+        declared = list(space.domains)
+        used = [declared[axis] for axis in argument_axes(definition, declared)]
+        return space.tabulate(used, partial(_from_function, definition, used))
     labels = listed(definition, "an expression, a list of labels or {blocks = [...]}")
-    if len(labels) != space.size:
-        raise InputError(f"there are {len(labels):,} labels for {space.size:,} outcomes")
+    return space.tabulate(space.domains, partial(_from_labels, labels))
+
+
+def _from_function(function: Callable[..., Any], used: list[str], outcomes: Outcomes) -> Column:
+    arguments = [outcomes.columns[name] for name in used]
+    return Column.combine(lambda *values: _checked(function(*values)), arguments, outcomes.size)
+
+
+def _from_labels(labels: list[Any], outcomes: Outcomes) -> Column:
+    if len(labels) != outcomes.size:
+        raise InputError(f"there are {len(labels):,} labels for {outcomes.size:,} outcomes")
     return Column.of(map(_checked, labels))
 
 
-def _from_blocks(space: SampleSpace, definition: Mapping[str, Any]) -> Column:
-    for key in definition:
-        if key not in {"blocks", "values"}:
-            raise unknown_name("key", key, ["blocks", "values"])
-    blocks = listed(definition.get("blocks"), "blocks = [[outcome, ...], ...]")
+def _read_by(space: SampleSpace, blocks: list[list[Any]]) -> Iterable[str]:
+    """Return the declared variables that blocks speak of: all, if they list a whole outcome."""
+    members = [member for block in blocks for member in block]
+    if not all(isinstance(member, Mapping) for member in members):
+        return space.domains
+    names = dict.fromkeys(name for member in members for name in member)
+    for name in names:
+        if name not in space.domains:
+            raise unknown_name("variable", name, space.domains)
+    return names
+
+
+def _from_blocks(blocks: list[list[Any]], definition: Mapping[str, Any], space: Outcomes) -> Column:
     values = tuple(map(_checked, listed(definition.get("values", range(len(blocks))), "a list of values")))
     if len(set(values)) != len(values) or len(values) != len(blocks):
         raise InputError(f"the {len(blocks)} blocks need as many distinct values")
     codes = np.full(space.size, -1)
-    for code, block in enumerate(blocks):
-        members = listed(block, "a block, which is a list of outcomes")
+    for code, members in enumerate(blocks):
         if not members:
             raise InputError(f"block {code + 1} is empty")
         for member in members:
@@ -100,21 +132,18 @@ def _from_blocks(space: SampleSpace, definition: Mapping[str, Any]) -> Column:
     return Column(values, codes)
 
 
-def saved_form(space: SampleSpace, definition: Any, column: Column) -> Any:
+def saved_form(space: SampleSpace, definition: Any, variable: Variable) -> Any:
     """Return a definition as plain data whose meaning does not hang on the order of keys."""
     if isinstance(definition, str):
         return definition
-    values = [_as_lists(value) for value in column.values]
+    values = [_as_lists(value) for value in variable.values]
+    outcomes = space.outcomes(tuple(space.domains) if space.is_bare else variable.scope)
+    codes = outcomes.column(variable).codes.tolist()
     if space.is_bare:
-        return [values[code] for code in column.codes.tolist()]
-    labels, needed = encode(column.codes), dict(space.columns)
-    for name in sorted(space.columns):
-        others = [coordinate for other, coordinate in needed.items() if other != name]
-        if is_function_of(labels, joint_labels(others, space.size)):
-            del needed[name]
+        return [values[code] for code in codes]
     blocks: list[list[dict[str, Any]]] = [[] for _ in values]
-    for outcome in first_positions(joint_labels(list(needed.values()), space.size)).tolist():
-        blocks[column.codes[outcome]].append({name: c.at(outcome) for name, c in needed.items()})
+    for number, code in enumerate(codes):
+        blocks[code].append({name: column.at(number) for name, column in outcomes.columns.items()})
     kept = [code for code, block in enumerate(blocks) if block]
     return {"values": [values[code] for code in kept], "blocks": [blocks[code] for code in kept]}
 

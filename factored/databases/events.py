@@ -7,7 +7,7 @@ import numpy as np
 
 from factored.lattice.ground import Mask
 
-__all__ = ["Split", "from_mask", "refined", "split_of", "to_mask", "union"]
+__all__ = ["Split", "from_mask", "members", "refined", "split_of", "to_mask", "union"]
 
 Split: TypeAlias = tuple[int, ...]
 """A partition of an event: disjoint, non-empty events in ascending order."""
@@ -22,6 +22,14 @@ def to_mask(event: int, size: int) -> Mask:
     """Return which of `size` outcomes are in the event."""
     packed = np.frombuffer(event.to_bytes((size + 7) // 8, "little"), dtype=np.uint8)
     return np.unpackbits(packed, count=size, bitorder="little").view(np.bool_)
+
+
+def members(mask: int) -> list[int]:
+    """Return the positions of the bits that are set."""
+    if mask & (mask - 1):
+        positions: list[int] = np.flatnonzero(to_mask(mask, mask.bit_length())).tolist()
+        return positions
+    return [mask.bit_length() - 1] if mask else []
 
 
 def union(events: Iterable[int]) -> int:

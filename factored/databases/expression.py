@@ -1,10 +1,11 @@
 """A small, safe subset of Python's expressions, evaluated column by column and never with ``eval``."""
 
 import ast
+import copy
 import operator
 import re
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -154,10 +155,33 @@ class Expression:
             raise InputError(f"cannot read the expression {text[:80]!r}: {cause}") from None
         if isinstance(self._tree, ast.Tuple) and not self._tree.elts:
             raise InputError("the expression is empty")
-        called = {node.func for node in ast.walk(self._tree) if isinstance(node, ast.Call)}
-        self.names = sorted(
-            {self._name(n) for n in ast.walk(self._tree) if isinstance(n, ast.Name) and n not in called}
+
+    @property
+    def names(self) -> list[str]:
+        """The variables and constants that it mentions."""
+        nodes = list(ast.walk(self._tree))
+        called = {node.func for node in nodes if isinstance(node, ast.Call)}
+        return sorted(
+            {self._name(node) for node in nodes if isinstance(node, ast.Name) and node not in called}
         )
+
+    def check_names(self, known: Collection[str]) -> None:
+        """Refuse a name that is neither known nor a constant."""
+        for name in self.names:
+            if name not in known and name not in _CONSTANTS:
+                raise unknown_name("variable", name, known)
+
+    def conjuncts(self) -> Iterator["Expression"]:
+        """Yield the parts that ``and`` joins, from left to right."""
+        pending = [self._tree]
+        while pending:
+            match pending.pop():
+                case ast.BoolOp(op=ast.And(), values=parts):
+                    pending += reversed(parts)
+                case tree:
+                    conjunct = copy.copy(self)
+                    conjunct._tree = tree
+                    yield conjunct
 
     def _stand_in(self, match: re.Match[str]) -> str:
         if not match["name"]:

@@ -1,144 +1,140 @@
 """The named variables of a database, and reading claims about them."""
 
-import re
-from collections.abc import Sequence
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
 
-import numpy as np
+from factored.base.claim import Claim, Relation, parse_claim
+from factored.base.errors import InputError, located, unknown_name
+from factored.base.statement import quoted
+from factored.databases.column import spelled
+from factored.databases.outcomes import Scope, Variable
+from factored.databases.space import MAX_OUTCOMES, SampleSpace
+from factored.databases.window import MAX_BLOCK_BITS, Window
 
-from factored.base.errors import InputError, LimitError, located, unknown_name
-from factored.base.statement import SIGN, Statement, parse_statement, quoted
-from factored.databases.claim import Claim, Operand, Relation
-from factored.databases.column import Column, joint_labels, spelled
-from factored.databases.events import Split, from_mask, split_of
-from factored.databases.space import SampleSpace
-from factored.lattice.ground import Indices
+__all__ = ["Language"]
 
-__all__ = ["MAX_BLOCK_BITS", "Language"]
-
-MAX_BLOCK_BITS = 2**28
-"""The most that the blocks of one side of a claim, times the outcomes, may come to."""
-
-_SYNONYMS = {
-    "strictly before": Relation.BEFORE,
-    "same history": Relation.SAME_HISTORY,
-    "orthogonal to": Relation.ORTHOGONAL,
-    "not orthogonal to": Relation.NOT_ORTHOGONAL,
-}
-_RELATIONS = {relation.value: relation for relation in Relation} | _SYNONYMS
-_NEGATED = re.compile(rf"\s*not\s+(?![\s,|]|{SIGN})(.*(?:{SIGN}).*)", re.IGNORECASE | re.DOTALL)
+_OUTCOMES_TO_REMEMBER = 2**22
 
 
 class Language:
-    """Named partitions of a sample space.
+    """Named variables on a sample space, each a table over its own scope.
 
-    The partitions are numbered: first the named ones, then for each outcome the question whether it happens.
+    Attributes
+    ----------
+    positions
+        The place of each name in `names`.
     """
 
-    def __init__(self, space: SampleSpace, columns: dict[str, Column]) -> None:
-        self.space = space
-        self.columns = columns
-        self.names = tuple(columns)
-        self.everything = (1 << space.size) - 1
-        self._positions = {name: position for position, name in enumerate(columns)}
-        self._operands: dict[tuple[str, ...], Operand] = {}
-        self._blocks: dict[frozenset[str], Split] = {}
-        self._conditions: dict[tuple[tuple[str, ...], tuple[tuple[str, str], ...]], tuple[Split, str]] = {}
+    def __init__(self, space: SampleSpace, variables: dict[str, Variable]) -> None:
+        self.space, self.variables = space, variables
+        self.names = tuple(variables)
+        self.positions = {name: position for position, name in enumerate(variables)}
+        self._by_first_read: dict[Scope, list[str]] = defaultdict(list)
+        for name, variable in variables.items():
+            self._by_first_read[variable.scope[:1]].append(name)
+        self._windows: dict[Scope, Window] = {}
+        self._remembered = 0
 
-    def codes(self, position: int) -> Indices:
-        """Return the labels of a numbered partition."""
-        if position < len(self.names):
-            return self.columns[self.names[position]].codes
-        return np.array(np.arange(self.space.size) == position - len(self.names), dtype=np.intp)
-
-    def blocks(self, position: int) -> Split:
-        """Return the blocks of a numbered partition."""
-        if position < len(self.names):
-            return self.operand((self.names[position],)).blocks
-        outcome = 1 << position - len(self.names)
-        return split_of([outcome, self.everything ^ outcome])
-
-    def blocks_within_limit(self, position: int) -> Split | None:
-        """Return the blocks of a numbered partition, or None if there are too many to list."""
-        try:
-            return self.blocks(position)
-        except LimitError:
-            return None
-
-    def column(self, name: str) -> Column:
-        """Return the column of a named variable."""
-        if not isinstance(name, str) or name not in self.columns:
+    def variable(self, name: str) -> Variable:
+        """Return a named variable."""
+        if not isinstance(name, str) or name not in self.variables:
             raise unknown_name("variable", name, self.names)
-        return self.columns[name]
+        return self.variables[name]
 
-    def operand(self, names: tuple[str, ...]) -> Operand:
-        """Return the common refinement of named variables."""
-        if names not in self._operands:
-            blocks = self._refinement(names)
-            self._operands[names] = Operand(tuple(self._positions[name] for name in names), blocks)
-        return self._operands[names]
+    def scope(self, names: Iterable[str]) -> Scope:
+        """Return the declared variables that some named ones read."""
+        return self.space.scope([read for name in names for read in self.variable(name).scope])
 
-    def _refinement(self, names: tuple[str, ...]) -> Split:
-        columns = {name: self.column(name) for name in names}
-        if (key := frozenset(columns)) not in self._blocks:
-            labels = joint_labels(list(columns.values()), self.space.size)
-            count = int(labels.max()) + 1
-            if count * self.space.size > MAX_BLOCK_BITS:
-                raise LimitError(
-                    f"{', '.join(columns)} has {count:,} blocks; on {self.space.size:,} outcomes "
-                    f"the limit is {MAX_BLOCK_BITS // self.space.size:,}"
-                )
-            self._blocks[key] = split_of(from_mask(labels == label) for label in range(count))
-        return self._blocks[key]
+    def scope_of(self, claim: Claim) -> Scope:
+        """Return the declared variables that a claim reads."""
+        return tuple(self.space.domains) if claim.relation is Relation.OCCURS else self.scope(claim.names)
 
-    def question(self, text: str) -> Claim:
+    def inside(self, scope: Iterable[str]) -> list[str]:
+        """Return, in order, the named variables that read nothing outside a scope."""
+        declared = set(scope)
+        near = (name for first in [(), *zip(declared)] for name in self._by_first_read.get(first, ()))
+        within = [name for name in near if declared.issuperset(self.variables[name].scope)]
+        return sorted(within, key=self.positions.__getitem__)
+
+    def window(self, declared: Iterable[str]) -> Window:
+        """Return the window on some declared variables.
+
+        Raises
+        ------
+        LimitError
+            If they have too many joint values to list.
+        """
+        scope = self.space.scope(declared)
+        if len(scope) == len(self.space.domains):
+            return self.whole
+        if scope not in self._windows:
+            if self._remembered > _OUTCOMES_TO_REMEMBER:
+                self._windows, self._remembered = {}, 0
+            self._windows[scope] = self._window(scope)
+            self._remembered += max(self._windows[scope].space.size, 1000)
+        return self._windows[scope]
+
+    @property
+    def is_listable(self) -> bool:
+        """Whether the whole sample space is small enough to be one window."""
+        return self.space.count(self.space.domains) <= MAX_OUTCOMES
+
+    @cached_property
+    def whole(self) -> Window:
+        """The window on all declared variables."""
+        with located("the whole sample space cannot be listed"):
+            self.space.check_size(tuple(self.space.domains))
+        return self._window(tuple(self.space.domains))
+
+    def _window(self, scope: Scope) -> Window:
+        return Window(self.space.outcomes(scope), {name: self.variables[name] for name in self.inside(scope)})
+
+    def question(self, question: str | Claim) -> Claim:
         """Read any claim, such as ``X before Y | Z = 1`` or ``not X _|_ Y``."""
-        with located(f"question {text!r:.200}"):
-            if negated := _NEGATED.fullmatch(text) if isinstance(text, str) else None:
-                return self.claim(parse_statement(negated[1]), Relation.NOT_ORTHOGONAL)
-            statement = parse_statement(text, list(_RELATIONS))
-            return self.claim(statement, _RELATIONS[statement.relation])
+        with located(f"question {question!r:.200}"):
+            return self.checked(question if isinstance(question, Claim) else parse_claim(question))
 
     def pair(self, earlier: str, later: str, relation: Relation = Relation.BEFORE) -> Claim:
         """Return the unconditional claim about two named variables."""
-        return self.claim(Statement((earlier,), relation, (later,), (), ()), relation)
+        self.variable(earlier)
+        self.variable(later)
+        return Claim((earlier,), relation, (later,))
 
-    def claim(self, statement: Statement, relation: Relation, note: str | None = None) -> Claim:
-        """Look up the names and values of a statement."""
-        left, right = self.operand(statement.left), self.operand(statement.right)
-        events, condition = self._condition(statement)
-        if statement.given and relation not in {Relation.ORTHOGONAL, Relation.NOT_ORTHOGONAL}:
-            name = statement.given[0]
-            example = f"{quoted(name)} = {spelled(self.columns[name].values[0])}"
+    def checked(self, claim: Claim) -> Claim:
+        """Look up the names and values of a claim, and return it with the values in their one spelling."""
+        if claim.relation is Relation.OCCURS:
+            raise InputError("that an outcome occurs is said by all_outcomes_occur, and cannot be asked")
+        scope = self.scope_of(claim)
+        self.space.check_size(scope)
+        if claim.conditions:
+            codes = self.condition_codes(claim)
+            values = tuple((name, spelled(self.variables[name].values[code])) for name, code in codes)
+            claim = replace(claim, conditions=values)
+            if not self.window(scope).events(claim):
+                raise InputError("no outcome meets the condition")
+        if claim.given and not claim.relation.is_orthogonality:
+            name = claim.given[0]
+            example = f"{quoted(name)} = {spelled(self.variables[name].values[0])}"
             raise InputError(
                 f"time is conditional on an event, not a variable; name a value, as in {example}"
             )
-        start = _listing(statement.left)
-        end = _listing(statement.right) + condition
-        return Claim(f"{start} {relation} {end}", relation, left, right, events, f"{start} _|_ {end}", note)
+        most_blocks = math.prod([len(self.variables[name].values) for name in claim.names])
+        if most_blocks * self.space.count(scope) > MAX_BLOCK_BITS:
+            self.window(scope).listed(claim)  # It refuses a side with too many blocks.
+        return claim
 
-    def _condition(self, statement: Statement) -> tuple[Split, str]:
-        """Return the events that a statement is given, and the text for them. Many rules share these."""
-        if (key := (statement.given, statement.conditions)) not in self._conditions:
-            event, parts = self.everything, list(map(quoted, statement.given))
-            for name, word in statement.conditions:
-                column = self.column(name)
-                with located(name):
-                    code = column.code_of(word)
-                event &= from_mask(column.codes == code)
-                parts.append(f"{quoted(name)} = {spelled(column.values[code])}")
-            if not event:
-                raise InputError("no outcome meets the condition")
-            events = split_of(self._refinement(statement.given), event)
-            self._conditions[key] = events, f" | {', '.join(parts)}" if parts else ""
-        return self._conditions[key]
-
-    def occurrence(self, outcome: int) -> Claim:
-        """Return the rule that an outcome occurs: whether it happens is not orthogonal to itself."""
-        position = len(self.names) + outcome
-        side = Operand((position,), self.blocks(position))
-        text = f"{self.space.describe(outcome)} occurs"
-        return Claim(text, Relation.NOT_ORTHOGONAL, side, side, (self.everything,))
-
-
-def _listing(names: Sequence[str]) -> str:
-    return ", ".join("`" + name + "`" if name.lower() == "not" else quoted(name) for name in names)
+    def condition_codes(self, claim: Claim) -> tuple[tuple[str, int], ...]:
+        """Return each name that a claim gives one value, with the position of that value."""
+        codes = []
+        for name, word in claim.conditions:
+            if claim.relation is Relation.OCCURS:
+                name = name or next(iter(self.space.domains))
+                variable = self.space.coordinate(name)
+            else:
+                variable = self.variable(name)
+            with located(name):
+                codes.append((name, variable.code_of(word)))
+        return tuple(codes)

@@ -3,21 +3,23 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
+from factored.base.claim import Claim, Relation
 from factored.base.errors import InputError, located
 from factored.base.html import MAX_ROWS, Cells, Displayable, Parts
 from factored.base.text import counted
-from factored.databases.claim import Claim, Operand, Relation
 from factored.databases.events import to_mask
 from factored.databases.language import Language
+from factored.databases.listed_claim import ListedClaim, Operand
+from factored.databases.window import Window
 from factored.lattice.ground import Indices, listed_elements
 from factored.sets.factored_set import FactoredSet
 from factored.sets.grid import Decomposition, decompose
 
-__all__ = ["GridModel", "Model"]
+__all__ = ["BoundModel", "GridModel", "Model"]
 
 
 class Model(Displayable):
@@ -63,8 +65,10 @@ class Model(Displayable):
         """Return the model with its points in grid order and its outcomes as numbers."""
         numbers = np.empty(len(self.outcomes), dtype=np.intp)
         with located("the model"):
-            numbers[self.factored_set.cells] = [language.space.number(outcome) for outcome in self.outcomes]
-        return GridModel(language, self.factored_set.sizes, numbers)
+            numbers[self.factored_set.cells] = [
+                language.whole.space.number(outcome) for outcome in self.outcomes
+            ]
+        return GridModel(language.whole, self.factored_set.sizes, numbers)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Model):
@@ -102,17 +106,17 @@ def _takes_a_point(function: Callable[..., Any], factored_set: FactoredSet) -> b
 class GridModel:
     """A model as the sizes of its factors and the outcome number of each point, last factor fastest."""
 
-    def __init__(self, language: Language, sizes: Sequence[int], numbers: Indices) -> None:
-        self.language = language
+    def __init__(self, window: Window, sizes: Sequence[int], numbers: Indices) -> None:
+        self.window = window
         self.sizes = tuple(sizes)
         self.numbers = numbers
-        self._rows = np.array([column.codes[numbers] for column in language.columns.values()])
+        self._rows = np.array([column.codes[numbers] for column in window.columns.values()])
         self._histories: dict[int, tuple[Decomposition | None, list[int]]] = {}
 
     def history(self, operand: Operand, event: int) -> int:
         """Return a conditional history, as a bit mask of factors."""
         if event not in self._histories:
-            inside = to_mask(event, self.language.space.size)[self.numbers]
+            inside = to_mask(event, self.window.space.size)[self.numbers]
             parts = _decomposed(self.sizes, inside.tobytes()) if np.count_nonzero(inside) > 1 else None
             self._histories[event] = parts, parts.histories(self._rows) if parts and len(self._rows) else []
         parts, named = self._histories[event]
@@ -122,11 +126,20 @@ class GridModel:
             if position < len(named):
                 history |= named[position]
             else:
-                history |= parts.histories(self.language.codes(position)[None, self.numbers])[0]
+                history |= parts.histories(self.window.codes(position)[None, self.numbers])[0]
         return history
 
+    def histories(self) -> list[int]:
+        """Return the history of each named variable, as a bit mask of factors."""
+        everything = self.window.everything
+        return [self.history(Operand((position,), ()), everything) for position in range(len(self._rows))]
+
     def satisfies(self, claim: Claim) -> bool:
-        """Return whether the claim is true in this model."""
+        """Return whether a claim is true in this model."""
+        return self.holds(self.window.listed(claim))
+
+    def holds(self, claim: ListedClaim) -> bool:
+        """Return whether a claim that is listed in the model's window is true in it."""
         for clause in claim.clauses:
             for exists, event, in_left, in_right in clause:
                 left, right = self.history(claim.left, event), self.history(claim.right, event)
@@ -136,7 +149,7 @@ class GridModel:
                 return False
         return True
 
-    def failing_event(self, claim: Claim) -> int | None:
+    def failing_event(self, claim: ListedClaim) -> int | None:
         """Return the event in which a false claim fails, or None if it takes several to show that."""
         if claim.relation is Relation.ORTHOGONAL:
             return next(e for e in claim.events if self.history(claim.left, e) & self.history(claim.right, e))
@@ -145,7 +158,7 @@ class GridModel:
     def to_model(self) -> Model:
         """Return the public form, with factors named b1, b2, ..."""
         factored_set = FactoredSet.product({f"b{axis + 1}": size for axis, size in enumerate(self.sizes)})
-        return Model(factored_set, [self.language.space.outcome(number) for number in self.numbers.tolist()])
+        return Model(factored_set, [self.window.space.outcome(number) for number in self.numbers.tolist()])
 
     def to_dict(self) -> dict[str, list[int]]:
         """Return the model as results and certificates store it."""
@@ -160,3 +173,19 @@ def _decomposed(sizes: tuple[int, ...], inside: bytes) -> Decomposition:
 @lru_cache(maxsize=2**14)
 def _remembered(sizes: tuple[int, ...], inside: bytes) -> Decomposition:
     return decompose(sizes, np.frombuffer(inside, dtype=np.bool_))
+
+
+class BoundModel(Protocol):
+    """A model, of either kind, whose variables have been matched with a database's."""
+
+    def satisfies(self, claim: Claim) -> bool:
+        """Return whether a claim is true in this model."""
+
+    def histories(self) -> list[int]:
+        """Return the history of each named variable, as a bit mask of factors."""
+
+    def to_model(self) -> Model:
+        """Return the public form."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the model as results and certificates store it."""

@@ -104,12 +104,12 @@ def countermodel(answer: Answer, *, path: PathLike | None = None) -> "Figure":
         return sheet.finish()
 
     language, claim = answer.database.language, answer.claim
-    asked = [language.names[position] for position in claim.left.positions + claim.right.positions]
+    asked, whole = [*claim.left, *claim.right], language.whole
     names = list(dict.fromkeys([*asked, *language.names]))[:MAX_NAMES]
     listing, on_grid = list_subject(model, names, answer.database, None), model.on_grid(language)
-    if (event := on_grid.failing_event(claim)) is not None and event != language.everything:
-        inside = model.factored_set.event(mask=to_mask(event, language.space.size)[on_grid.numbers])
-        listing = replace(listing, event=inside, condition=Namer(language).event(event))
+    if (event := on_grid.failing_event(whole.listed(claim))) is not None and event != whole.everything:
+        inside = model.factored_set.event(mask=to_mask(event, whole.space.size)[on_grid.numbers])
+        listing = replace(listing, event=inside, condition=Namer(whole).event(event))
     sheet.title(f"{answer.question}: does not follow")
     sheet.paragraph(f"It is false in this model of the rules: {_size(model.factored_set)}.")
     shown = names[: min(_MAX_GRIDS_OF_COUNTERMODEL, MAX_CELLS // max(len(model.outcomes), 1))]

@@ -1,31 +1,33 @@
 """The answer to one question, and the report that a database has no model."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, overload
 
+from factored.base.claim import Claim
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError
 from factored.base.html import Cells, Displayable, Parts
 from factored.base.text import printable
 from factored.base.verdict import Verdict
 from factored.checker.certificate import Certificate
-from factored.databases.claim import Claim
 from factored.databases.database import Database
 from factored.databases.model import GridModel, Model
+from factored.inference import costs
 from factored.inference.engine import Budget, Effort
 from factored.inference.evidence.certify import certify
 from factored.inference.evidence.countermodel import describe_countermodel
 from factored.inference.evidence.explanation import Explanation, explain_proof
 from factored.inference.knowledge import Knowledge
 from factored.inference.minimal import Needed, needed_rules
+from factored.inference.prover.proof import Proof
 from factored.inference.search.listed.without_solver import shrunk
 
 __all__ = ["NO_MODEL", "VACUOUS", "Answer", "Conflict", "InconsistentError"]
 
 NO_MODEL = "No model of the rules was found, nor ruled out."
 VACUOUS = "No model of the rules was found: if there is none, the proofs are vacuous."
-
-_CONFLICTS_TO_MINIMIZE = 500_000
 
 
 class Answer(Displayable):
@@ -46,32 +48,36 @@ class Answer(Displayable):
         self.database, self.claim, self.effort = database, claim, effort
         self.question = claim.text
         self.consistent = knowledge.consistent
-        self._proof = knowledge.proved.get(claim)
+        self._knowledge = knowledge
         self._fewest: Needed | None = None
-        self._model = knowledge.models[knowledge.refuted.get(claim, 0)] if knowledge.models else None
-        self.verdict = (
-            Verdict.PROVED
-            if self._proof
-            else Verdict.REFUTED
-            if claim in knowledge.refuted
-            else Verdict.UNKNOWN
-        )
+        self._position = knowledge.countermodel(claim)
+        self._proof: Proof | None = knowledge.proof(claim) if self._position is None else None
+        if self._position is not None:
+            self.verdict = Verdict.REFUTED
+        else:
+            self.verdict = Verdict.PROVED if self._proof else Verdict.UNKNOWN
 
     @cached_property
     def _countermodel(self) -> GridModel:
-        assert self._model is not None
-        rules = self.database.rules
-        return shrunk(self._model, lambda m: not m.satisfies(self.claim) and all(map(m.satisfies, rules)))
+        assert self._position is not None
+        model, rules = self._knowledge.models[self._position], self.database.rules
+        assert isinstance(model, GridModel)
+        return shrunk(model, lambda m: not m.satisfies(self.claim) and all(map(m.satisfies, rules)))
 
     def _needed(self, time_limit: float | None = None) -> Needed:
         assert self._proof is not None
-        budget = Budget(time_limit, _CONFLICTS_TO_MINIMIZE)
+        budget = Budget(time_limit, costs.CONFLICTS_TO_MINIMIZE)
         needed = self._fewest or needed_rules(
-            self.database.language, self._proof, self.claim, budget, among=self.database.rules
+            self.database.language, self._proof, budget, among=self.database.rules
         )
         if not budget.deadline.expired:
             self._fewest = needed
         return needed
+
+    @property
+    def premises(self) -> tuple[Claim, ...]:
+        """If proved, the rules that the proof at hand uses. Unlike `rules`, this takes no search."""
+        return self._proof.rules if self._proof else ()
 
     @property
     def countermodel(self) -> Model | None:
@@ -81,7 +87,7 @@ class Answer(Displayable):
     @property
     def rules(self) -> tuple[Claim, ...]:
         """If proved, rules that suffice and of which none could be dropped. Found on first use."""
-        return self._needed().proof.rules if self._proof else ()
+        return self._needed().rules if self._proof else ()
 
     @property
     def rules_are_minimal(self) -> bool:
@@ -92,9 +98,9 @@ class Answer(Displayable):
     def certificate(self) -> Certificate | None:
         """The proof or the countermodel, for `factored.verify`; None if unknown. Written on first use."""
         if self._proof:
-            return certify(self.database, {self.claim: self._proof}, [self._model] if self._model else [])
+            return certify(self.database, [self._proof], self._knowledge.models[:1])
         if self.verdict is Verdict.REFUTED:
-            return certify(self.database, {}, [self._countermodel], {self.claim: 0})
+            return certify(self.database, [], [self._countermodel], {self.claim: 0})
         return None
 
     def explain(self, *, time_limit: float | None = None) -> Explanation:
@@ -105,7 +111,7 @@ class Answer(Displayable):
         deadline = Deadline(time_limit)
         if not self._proof:
             return Explanation((), str(self))
-        found = explain_proof(self.database.language, self._needed(time_limit), self.claim, deadline)
+        found = explain_proof(self._needed(time_limit), deadline)
         return found if self.consistent else Explanation(found.rules, f"{found}\n{VACUOUS}")
 
     def to_dict(self) -> dict[str, Any]:
@@ -122,7 +128,7 @@ class Answer(Displayable):
 
     def _parts(self) -> Parts:
         if self.verdict is Verdict.PROVED:
-            return [f"{self.question}: proved.", *[VACUOUS] * (not self.consistent)]
+            return [f"{self.question}: proved."] + ([] if self.consistent else [VACUOUS])
         if self.verdict is Verdict.REFUTED:
             return [
                 f"{self.question}: does not follow.",
@@ -134,37 +140,42 @@ class Answer(Displayable):
         return f"<Answer {self.question!r}: {self.verdict}>"
 
 
-class Conflict(Displayable, tuple[Claim, ...]):
-    """Rules that have no model, as a tuple with its evidence.
-
-    Attributes
-    ----------
-    is_minimal
-        Whether leaving out any one was shown to give a model. False only if a limit cut that work short.
-    """
+@dataclass(frozen=True, eq=False, repr=False)
+class Conflict(Displayable, Sequence[Claim]):
+    """Rules that have no model, as a sequence with its evidence."""
 
     database: Database
     _needed: Needed
 
-    @staticmethod
-    def of(database: Database, needed: Needed) -> "Conflict":
-        """Return the conflict that a proof of inconsistency shows."""
-        conflict = Conflict(needed.proof.rules)
-        conflict.database, conflict._needed = database, needed
-        return conflict
+    def __len__(self) -> int:
+        return len(self._needed.rules)
+
+    @overload
+    def __getitem__(self, position: int) -> Claim: ...
+    @overload
+    def __getitem__(self, position: slice) -> tuple[Claim, ...]: ...
+    def __getitem__(self, position: int | slice) -> Claim | tuple[Claim, ...]:
+        return self._needed.rules[position]
+
+    def __eq__(self, other: object) -> bool:
+        return tuple(self) == tuple(other) if isinstance(other, Conflict | tuple) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._needed.rules)
 
     @property
     def is_minimal(self) -> bool:
+        """Whether leaving out any one was shown to give a model. False if a limit cut that short."""
         return self._needed.is_minimal
 
     @cached_property
     def certificate(self) -> Certificate:
         """The proof that these rules have no model."""
-        return certify(self.database, self._needed.proof)
+        return certify(self.database, [self._needed.proof])
 
     def explain(self, *, time_limit: float | None = None) -> Explanation:
         """Return an argument that these rules have no model, if it can be written in `time_limit` seconds."""
-        return explain_proof(self.database.language, self._needed, None, Deadline(time_limit))
+        return explain_proof(self._needed, Deadline(time_limit))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the keys by which JSON output reports an inconsistent database."""

@@ -2,56 +2,37 @@
 
 import math
 from collections.abc import Iterable
-from itertools import permutations
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from factored.base.deadline import Deadline
-from factored.base.errors import InputError, LimitError
+from factored.base.claim import Claim
+from factored.base.deadline import UNSET, Deadline, TimeLimit
+from factored.base.errors import InputError, LimitError, located
 from factored.base.progress import Progress, silent
-from factored.databases.claim import Claim
 from factored.databases.database import Database
-from factored.databases.model import GridModel
+from factored.databases.model import BoundModel
 from factored.inference.answers import Answer, Conflict, InconsistentError
-from factored.inference.engine import Budget, Effort, settle
+from factored.inference.engine import DEFAULT_TIME_LIMIT, Budget, prove_never_before
 from factored.inference.evidence.explanation import Explanation
-from factored.inference.knowledge import Knowledge
-from factored.inference.minimal import needed_rules
-from factored.inference.result import Inference, Pair
+from factored.inference.knowledge import Pair
+from factored.inference.result import Inference
+from factored.inference.run import decide
 
 __all__ = [
+    "DEFAULT_TIME_LIMIT",
     "MAX_VARIABLES_FOR_ALL_PAIRS",
+    "Budget",
     "ask",
     "ask_many",
     "checked_database",
-    "decide",
     "explain",
     "infer",
     "infer_within",
     "several",
 ]
 
-MAX_VARIABLES_FOR_ALL_PAIRS = 200
+MAX_VARIABLES_FOR_ALL_PAIRS = 2500
 
 Item = TypeVar("Item")
-
-
-def decide(
-    database: Database,
-    claims: Iterable[Claim],
-    budget: Budget,
-    progress: Progress,
-    models: Iterable[GridModel] = (),
-    at_most: float = math.inf,
-) -> tuple[Knowledge, Effort, Conflict | None]:
-    """Settle claims, starting from known models. If the rules have none, find few that conflict."""
-    knowledge = Knowledge(database.language, database.rules, claims)
-    for model in models:
-        knowledge.record_model(model)
-    effort = settle(knowledge, budget, progress, at_most=at_most)
-    if knowledge.contradiction is None:
-        return knowledge, effort, None
-    needed = needed_rules(database.language, knowledge.contradiction, None, budget, progress, database.rules)
-    return knowledge, effort, Conflict.of(database, needed)
 
 
 def checked_database(database: Database) -> Database:
@@ -77,10 +58,11 @@ def _checked_pair(pair: Pair) -> Pair:
 def infer(
     database: Database,
     *,
-    time_limit: float | None = None,
+    time_limit: TimeLimit = UNSET,
     conflicts: int | None = None,
     max_points: int | None = None,
     pairs: Iterable[Pair] | None = None,
+    models: Iterable[Any] = (),
     progress: Progress = silent,
 ) -> Inference:
     """Decide, for each ordered pair of named variables, whether the first is before the second.
@@ -93,15 +75,34 @@ def infer(
     ----------
     database
     time_limit
-        Seconds. The default is 30, or no limit if `conflicts` is given.
+        Seconds, or None for no limit. The default is 30, or no limit if `conflicts` is given.
     conflicts
         A budget of solver conflicts, other work counted at a fixed rate. The same on any machine.
     max_points
         The size of the largest model to try.
     pairs
         The (earlier, later) pairs to decide, if not all.
+    models
+        Models of the rules to start from: each a `Model`, a `NetworkModel`, a `BayesianNetwork`, or a
+        directed acyclic graph as networkx or a list of edges gives it. Nodes that are no variables are hidden.
     progress
         Called now and then with the task, how many pairs are decided, and their number.
+
+    Returns
+    -------
+    Inference
+        The verdict on each pair with its evidence, and the pairs that are proved never to be in that order.
+
+    Raises
+    ------
+    InputError
+        If one of `models` breaks a rule, which it names.
+    LimitError
+        If all pairs of more than 2,500 variables are asked for.
+
+    References
+    ----------
+    Garrabrant, *Temporal Inference with Finite Factored Sets*, arXiv 2109.11513, section 6.
 
     Examples
     --------
@@ -112,9 +113,18 @@ def infer(
     >>> result.before("Z", "X").verdict
     <Verdict.REFUTED: 'refuted'>
     """
-    return infer_within(
-        checked_database(database), Budget(time_limit, conflicts, max_points), pairs, progress
-    )
+    budget = Budget(time_limit, conflicts, max_points)
+    return infer_within(checked_database(database), budget, pairs, progress, _starting(database, models))
+
+
+def _starting(database: Database, models: Iterable[Any]) -> list[BoundModel]:
+    bound = []
+    for position, model in enumerate(several(models, "models")):
+        with located(f"models[{position}]"):
+            bound.append(candidate := model.on_grid(database.language))
+            if broken := next((rule for rule in database.rules if not candidate.satisfies(rule)), None):
+                raise InputError(f"it is no model of the database, since it breaks the rule {broken.text!r}")
+    return bound
 
 
 def infer_within(
@@ -122,31 +132,34 @@ def infer_within(
     budget: Budget,
     pairs: Iterable[Pair] | None = None,
     progress: Progress = silent,
-    models: Iterable[GridModel] = (),
+    models: Iterable[BoundModel] = (),
     at_most: float = math.inf,
 ) -> Inference:
     """`infer`, on a budget that other work shares."""
-    if pairs is None:
-        if len(database.names) > MAX_VARIABLES_FOR_ALL_PAIRS:
-            raise LimitError(
-                f"all pairs of {len(database.names):,} variables are past the limit of "
-                f"{MAX_VARIABLES_FOR_ALL_PAIRS} variables; ask about chosen pairs"
-            )
-        pairs = permutations(database.names, 2)
-    claims = {pair: database.language.pair(*pair) for pair in map(_checked_pair, several(pairs, "pairs"))}
-    return Inference(database, claims, *decide(database, claims.values(), budget, progress, models, at_most))
+    claims = None
+    if pairs is not None:
+        claims = [database.language.pair(*_checked_pair(pair)) for pair in several(pairs, "pairs")]
+    elif len(database.names) > MAX_VARIABLES_FOR_ALL_PAIRS:
+        raise LimitError(
+            f"all pairs of {len(database.names):,} variables are past the limit of "
+            f"{MAX_VARIABLES_FOR_ALL_PAIRS:,} variables; ask about chosen pairs"
+        )
+    run = decide(database, claims, budget, progress, models, at_most)
+    prove_never_before(run.knowledge, budget)
+    return Inference(run)
 
 
 def ask(
     database: Database,
-    question: str,
+    question: str | Claim,
     *,
-    time_limit: float | None = None,
+    time_limit: TimeLimit = UNSET,
     conflicts: int | None = None,
     max_points: int | None = None,
+    models: Iterable[Any] = (),
     progress: Progress = silent,
 ) -> Answer:
-    """Decide whether one claim is true in every model of the rules. The limits are those of `infer`.
+    """Decide whether one claim is true in every model of the rules. The options are those of `infer`.
 
     Parameters
     ----------
@@ -154,6 +167,11 @@ def ask(
     question
         ``X before Y``, ``X weakly before Y``, ``X never before Y`` or ``X same history as Y``, each perhaps
         given an event as in ``X before Y | Z = 1``; or ``X _|_ Y | Z``, or ``X not _|_ Y | Z``.
+
+    Returns
+    -------
+    Answer
+        Proved, refuted or unknown, with the evidence.
 
     Raises
     ------
@@ -172,27 +190,28 @@ def ask(
         time_limit=time_limit,
         conflicts=conflicts,
         max_points=max_points,
+        models=models,
         progress=progress,
     )[0]
 
 
 def ask_many(
     database: Database,
-    questions: Iterable[str],
+    questions: Iterable[str | Claim],
     *,
-    time_limit: float | None = None,
+    time_limit: TimeLimit = UNSET,
     conflicts: int | None = None,
     max_points: int | None = None,
+    models: Iterable[Any] = (),
     progress: Progress = silent,
 ) -> list[Answer]:
     """`ask` several questions at once. They share the limits, the models and what the prover learns."""
     budget = Budget(time_limit, conflicts, max_points)
     read = checked_database(database).language.question
     claims = list(map(read, several(questions, "questions")))
-    knowledge, effort, conflict = decide(database, claims, budget, progress)
-    if conflict is not None:
-        raise InconsistentError(conflict)
-    return [Answer(database, claim, knowledge, effort) for claim in claims]
+    run = decide(database, claims, budget, progress, _starting(database, models))
+    run.check_consistent()
+    return list(map(run.answer, claims))
 
 
 def explain(
@@ -200,7 +219,7 @@ def explain(
     question: str,
     later: str | None = None,
     *,
-    time_limit: float | None = None,
+    time_limit: TimeLimit = UNSET,
     conflicts: int | None = None,
     max_points: int | None = None,
 ) -> Explanation:
@@ -223,4 +242,4 @@ def explain(
         subject = ask(database, question, time_limit=time_limit, conflicts=conflicts, max_points=max_points)
     except InconsistentError as error:
         subject = error.conflict
-    return subject.explain(time_limit=deadline.remaining)
+    return subject.explain(time_limit=None if deadline.seconds is None else deadline.remaining)

@@ -1,26 +1,27 @@
 """Whether a database leaves anything unsaid."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, combinations, combinations_with_replacement, islice
 
 import numpy as np
 
+from factored.base.claim import Claim, Relation
+from factored.base.deadline import UNSET, TimeLimit
 from factored.base.progress import Progress, silent
-from factored.base.statement import Statement
 from factored.base.text import counted, printable
 from factored.base.verdict import Verdict
-from factored.databases.claim import Relation
 from factored.databases.database import Database
 from factored.databases.events import Split, from_mask, split_of, to_mask
-from factored.databases.language import Language
-from factored.inference.answers import Answer, InconsistentError
-from factored.inference.api import checked_database, decide
+from factored.databases.window import Window
+from factored.inference.answers import Answer
+from factored.inference.api import checked_database
 from factored.inference.engine import Budget
 from factored.inference.evidence.naming import Namer
+from factored.inference.run import decide
 from factored.lattice import partitions
 from factored.lattice.labels import canonical
-from factored.lattice.partition import Partition
+from factored.lattice.partition import Partition, partition_on
 
 __all__ = ["MAX_STATEMENTS", "Completeness", "Determination", "determines", "is_complete"]
 
@@ -64,12 +65,13 @@ def is_complete(database: Database) -> Completeness:
     >>> bool(is_complete(Database(outcomes=["only"], derived={"X": [0]}, orthogonal=["X _|_ X"])))
     True
     """
-    rules, language = checked_database(database).rules, database.language
+    window = checked_database(database).language.whole
+    rules = list(map(window.listed, database.rules))
     listed = {(frozenset([rule.left.blocks, rule.right.blocks]), rule.events) for rule in rules}
-    trivial, names = (language.everything,), Namer(language)
-    named = list(dict.fromkeys(filter(None, map(language.blocks_within_limit, range(len(language.names))))))
+    trivial, names = (window.everything,), Namer(window)
+    named = list(dict.fromkeys(filter(None, map(window.blocks_within_limit, range(len(window.names))))))
     # A rule covers one triple, and n partitions make over n^3 / 2. So these few show a gap, if there is one.
-    others = islice(_splits(language.space.size), round((2 * len(rules)) ** (1 / 3)) + 2)
+    others = islice(_splits(window.space.size), round((2 * len(rules)) ** (1 / 3)) + 2)
     for sides in (named, list(dict.fromkeys([*named, *others]))):
         for z in dict.fromkeys([trivial, *sides]):
             for x, y in chain(combinations(sides, 2), zip(sides, sides, strict=True)):
@@ -77,7 +79,7 @@ def is_complete(database: Database) -> Completeness:
                     left, right, given = (
                         "a constant" if s == trivial else names.variable(s) for s in (x, y, z)
                     )
-                    first, second, third = (_partition(language, split) for split in (x, y, z))
+                    first, second, third = (_partition(window, split) for split in (x, y, z))
                     condition = "" if z == trivial else f" | {given}"
                     return Completeness((first, second, third), f"{left} ⊥ {right}{condition}")
     return Completeness(None)
@@ -91,11 +93,11 @@ def _splits(size: int) -> Iterator[Split]:
         yield split_of(from_mask(labels == label) for label in range(len(partition)))
 
 
-def _partition(language: Language, split: Split) -> Partition:
-    labels = np.zeros(language.space.size, dtype=np.intp)
+def _partition(window: Window, split: Split) -> Partition:
+    labels = np.zeros(window.space.size, dtype=np.intp)
     for label, block in enumerate(split):
         labels[to_mask(block, len(labels))] = label
-    return Partition.on(language.space.ground, canonical(labels))
+    return partition_on(window.space.ground, canonical(labels))
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,7 @@ class Determination:
 def determines(
     database: Database,
     *,
-    time_limit: float | None = None,
+    time_limit: TimeLimit = UNSET,
     conflicts: int | None = None,
     progress: Progress = silent,
 ) -> Determination:
@@ -147,25 +149,26 @@ def determines(
     <Verdict.REFUTED: 'refuted'>
     """
     budget, language = Budget(time_limit, conflicts), checked_database(database).language
-    knowledge, _, conflict = decide(database, [], budget, progress)
-    if conflict is not None:
-        raise InconsistentError(conflict)
+    first = decide(database, [], budget, progress)
+    first.check_consistent()
+    knowledge = first.knowledge
     if not knowledge.models:
         return Determination(Verdict.UNKNOWN, (), None)
     claims, statements = [], _statements(database.names)
     for statement in islice(statements, MAX_STATEMENTS):
         if budget.ran_out:
             return Determination(Verdict.UNKNOWN, (), True)
-        claim = language.claim(statement, Relation.ORTHOGONAL)
-        holds = knowledge.models[0].satisfies(claim)
-        claims.append(claim if holds else language.claim(statement, Relation.NOT_ORTHOGONAL))
-    knowledge, effort, _ = decide(database, claims, budget, progress, knowledge.models)
-    is_settled = not knowledge.open and next(statements, None) is None
-    verdict = Verdict.REFUTED if knowledge.refuted else Verdict.PROVED if is_settled else Verdict.UNKNOWN
-    return Determination(verdict, tuple(Answer(database, claim, knowledge, effort) for claim in claims), True)
+        holds = knowledge.models[0].satisfies(language.checked(statement))
+        claims.append(statement if holds else replace(statement, relation=Relation.NOT_ORTHOGONAL))
+    run = decide(database, claims, budget, progress, knowledge.models)
+    answers = tuple(map(run.answer, claims))
+    if any(answer.verdict is Verdict.REFUTED for answer in answers):
+        return Determination(Verdict.REFUTED, answers, True)
+    is_settled = not run.knowledge.open and next(statements, None) is None
+    return Determination(Verdict.PROVED if is_settled else Verdict.UNKNOWN, answers, True)
 
 
-def _statements(names: Sequence[str]) -> Iterator[Statement]:
+def _statements(names: Sequence[str]) -> Iterator[Claim]:
     for given in [(), *((name,) for name in names)]:
         for x, y in combinations_with_replacement([name for name in names if name not in given], 2):
-            yield Statement((x,), "", (y,), given, ())
+            yield Claim((x,), Relation.ORTHOGONAL, (y,), given)

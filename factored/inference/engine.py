@@ -1,48 +1,46 @@
 """Running the search and the prover by turns, within limits."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from numbers import Integral
 
-from factored.base.deadline import Deadline, OutOfTimeError
-from factored.base.errors import InputError, LimitError
+from factored.base.claim import Relation
+from factored.base.deadline import UNSET, Deadline, OutOfTimeError, TimeLimit
+from factored.base.errors import LimitError
 from factored.base.progress import Progress, silent
 from factored.base.text import counted
+from factored.inference import costs
 from factored.inference.knowledge import Knowledge, Work
-from factored.inference.prover.proposals import Prover
-from factored.inference.search.listed.by_shape import Search
+from factored.inference.prover.windows import Windows
 from factored.inference.search.listed.shapes import Shape
+from factored.inference.search.schedule import Search
+from factored.lattice.count import whole_number
 from factored.sat.shield import shielded
 
-__all__ = ["DEFAULT_TIME_LIMIT", "MAX_POINTS", "Budget", "Effort", "settle"]
+__all__ = ["DEFAULT_TIME_LIMIT", "MAX_POINTS", "Budget", "Effort", "prove_never_before", "settle"]
 
 DEFAULT_TIME_LIMIT = 30.0
 MAX_POINTS = 4096
 """The largest model that the search will build."""
 
-_HEAD_START = 300  # Most claims are false, and tiny models show it before the prover has stated its laws.
-
 
 class Budget:
     """What a job may spend: seconds, conflicts and points. It runs down as it is used.
 
-    With neither of the first two the time limit is `DEFAULT_TIME_LIMIT`.
+    If neither of the first two is given, the time limit is `DEFAULT_TIME_LIMIT`.
     """
 
     def __init__(
-        self, time_limit: float | None = None, conflicts: int | None = None, max_points: int | None = None
+        self, time_limit: TimeLimit = UNSET, conflicts: int | None = None, max_points: int | None = None
     ) -> None:
-        for name, count in (("conflicts", conflicts), ("max_points", max_points)):
-            if count is not None and not (isinstance(count, Integral) and count >= 1):
-                raise InputError(f"{name} must be a whole number, 1 or more, not {count!r}")
-        if max_points is not None and max_points > MAX_POINTS:
-            raise LimitError(f"max_points is past the limit of {MAX_POINTS:,}")
-        self.deadline = Deadline(
-            DEFAULT_TIME_LIMIT if time_limit is None and conflicts is None else time_limit
+        self.conflicts = math.inf if conflicts is None else whole_number(conflicts, "conflicts", least=1)
+        self.max_points = (
+            MAX_POINTS if max_points is None else whole_number(max_points, "max_points", least=1)
         )
-        self.conflicts = math.inf if conflicts is None else conflicts
-        self.max_points = int(max_points or MAX_POINTS)
+        if self.max_points > MAX_POINTS:
+            raise LimitError(f"max_points is past the limit of {MAX_POINTS:,}")
+        self.deadline = Deadline(time_limit, default=DEFAULT_TIME_LIMIT if conflicts is None else None)
         self.spent = 0
 
     def spend(self, conflicts: int) -> None:
@@ -57,13 +55,9 @@ class Budget:
     @property
     def ran_out(self) -> str | None:
         """Which limit has been reached, if any."""
-        return (
-            "conflict budget"
-            if self.spent >= self.conflicts
-            else "time limit"
-            if self.deadline.expired
-            else None
-        )
+        if self.spent >= self.conflicts:
+            return "conflict budget"
+        return "time limit" if self.deadline.expired else None
 
 
 @dataclass(frozen=True)
@@ -79,7 +73,10 @@ class Effort:
     unfinished
         Shapes that were searched in part.
     stages_done, stages
-        How many of the prover's stages were tried to the end, and how many it has.
+        How many of the prover's stages were tried to the end on the whole sample space, and how many it has.
+        Both are 0 if it was not tried on the whole.
+    windows
+        On how many windows the prover was tried.
     """
 
     stopped_by: str | None
@@ -88,6 +85,7 @@ class Effort:
     unfinished: tuple[Shape, ...]
     stages_done: int
     stages: int
+    windows: int
 
     def to_dict(self) -> dict[str, object]:
         """Return the effort as plain data."""
@@ -105,10 +103,10 @@ class Effort:
         )
         if self.unfinished:
             search += f" and began {_listing(self.unfinished)}"
-        return (
-            f"Stopped by the {self.stopped_by}. The search {search}; "
-            f"the prover finished {self.stages_done} of its {self.stages} stages."
-        )
+        prover = f"tried {counted(self.windows, 'window')}"
+        if self.stages:
+            prover = f"finished {self.stages_done} of its {self.stages} stages"
+        return f"Stopped by the {self.stopped_by}. The search {search}; the prover {prover}."
 
 
 def _listing(shapes: tuple[Shape, ...]) -> str:
@@ -118,37 +116,90 @@ def _listing(shapes: tuple[Shape, ...]) -> str:
 def settle(
     knowledge: Knowledge, budget: Budget, progress: Progress = silent, *, at_most: float = math.inf
 ) -> Effort:
-    """Decide as much of a knowledge as the budget allows, spending `at_most` conflicts of it.
+    """Decide as many open claims as the budget allows, spending `at_most` conflicts of it.
 
-    The turns depend on the work counted, never on the clock, so a time limit only cuts one fixed run short.
+    The facts come first, since they are quick. Then the search and the prover take turns. The turns depend on
+    the work counted, never on the clock, so a time limit only cuts one fixed run short.
     """
-    search, prover = Search(knowledge, budget.deadline, budget.max_points), Prover(knowledge, budget.deadline)
-    start, total = budget.spent, len(knowledge.open)
+    deadline, start, total = budget.deadline, budget.spent, len(knowledge.open)
+    search, windows = Search(knowledge, deadline, budget.max_points), Windows(knowledge, deadline)
 
-    def take_turns() -> None:
-        spent: dict[Work, int] = {search.run(): 0, prover.run(): _HEAD_START}
-        reported = -math.inf
-        with suppress(OutOfTimeError):
-            while spent and not knowledge.settled and budget.spent - start < at_most:
-                budget.spend(0)
-                job = min(spent, key=spent.__getitem__)
-                if (cost := next(job, None)) is None:
-                    del spent[job]
-                    continue
-                spent[job] += cost
-                budget.spent += cost
-                if budget.spent > reported + 500:
-                    reported = budget.spent
-                    task = "deciding" if knowledge.models else "looking for a first model"
-                    progress(task, total - len(knowledge.open), total)
+    def is_done() -> bool:
+        return knowledge.settled or budget.spent - start >= at_most
 
-    shielded(take_turns, budget.deadline)
+    def report() -> None:
+        task = "deciding" if knowledge.models else "looking for a first model"
+        progress(task, total - len(knowledge.open), total)
+
+    def work() -> None:
+        _take_turns({knowledge.learn_rules(deadline): 0}, budget, lambda: False, report)
+        proving = _shared(windows.jobs())
+        _take_turns({search.run(): 0, proving: costs.SEARCH_HEAD_START}, budget, is_done, report)
+        knowledge.record_facts()
+
+    shielded(work, deadline)
     own_limit = "conflict budget" if budget.spent - start >= at_most else "limit on model size"
     return Effort(
         stopped_by=None if knowledge.settled else budget.ran_out or own_limit,
         conflicts=budget.spent - start,
         exhausted=tuple(search.exhausted),
-        unfinished=tuple(shape for shape in search.tried if not search.is_exhausted(shape)),
-        stages_done=prover.stages_done,
-        stages=prover.stages,
+        unfinished=tuple(search.unfinished),
+        stages_done=windows.on_whole.stages_done if windows.on_whole else 0,
+        stages=windows.on_whole.stages if windows.on_whole else 0,
+        windows=windows.count,
     )
+
+
+def prove_never_before(knowledge: Knowledge, budget: Budget) -> None:
+    """Spend a small fixed effort on the asked pairs that no model orders and the facts leave in doubt."""
+    deadline, end = budget.deadline, budget.spent + costs.CONFLICTS_FOR_NEVER_BEFORE
+
+    def work() -> None:
+        _take_turns({knowledge.draw_consequences(deadline): 0}, budget, lambda: False)
+        doubtful = knowledge.named(
+            knowledge.asked & knowledge.never_ordered & ~knowledge.facts.never_before()
+        )
+        claims = [
+            knowledge.language.pair(*pair, Relation.NEVER_BEFORE)
+            for pair in doubtful[: costs.CONFLICTS_FOR_NEVER_BEFORE]
+        ]
+        if claims:
+            proving = _shared(Windows(knowledge, deadline).jobs(claims))
+            _take_turns({proving: 0}, budget, lambda: budget.spent >= end)
+
+    if knowledge.models:
+        shielded(work, deadline)
+
+
+def _shared(jobs: list[Work]) -> Work:
+    return _by_turns(dict.fromkeys(jobs, 0))
+
+
+def _by_turns(spent: dict[Work, int]) -> Work:
+    """Always go on with the job that has spent the least."""
+    while spent:
+        job = min(spent, key=spent.__getitem__)
+        if (cost := next(job, None)) is None:
+            del spent[job]
+        else:
+            spent[job] += cost
+            yield cost
+
+
+def _take_turns(
+    spent: dict[Work, int],
+    budget: Budget,
+    is_done: Callable[[], bool],
+    report: Callable[[], None] = lambda: None,
+) -> None:
+    """Run jobs until they end, nothing is left to do, or the budget runs out."""
+    turns, reported = _by_turns(spent), -math.inf
+    with suppress(OutOfTimeError):
+        while not is_done():
+            budget.spend(0)
+            if (cost := next(turns, None)) is None:
+                return
+            budget.spent += cost
+            if budget.spent > reported + costs.CONFLICTS_BETWEEN_REPORTS:
+                reported = budget.spent
+                report()

@@ -7,13 +7,14 @@ from numbers import Integral
 
 import numpy as np
 
+from factored.base.deadline import UNSET, TimeLimit
 from factored.base.errors import InputError, LimitError, UndecidedError
 from factored.base.progress import Progress, silent
 from factored.databases.database import Database
 from factored.databases.model import GridModel, Model
-from factored.inference.answers import InconsistentError
-from factored.inference.api import checked_database, decide
+from factored.inference.api import checked_database
 from factored.inference.engine import MAX_POINTS, Budget
+from factored.inference.run import decide
 from factored.inference.search.listed.finder import Finder, checking_order
 from factored.inference.search.listed.shapes import Shape, contains, shapes_of
 from factored.lattice.ground import Indices
@@ -28,7 +29,7 @@ MAX_RENAMINGS = 100_000
 def smallest_model(
     database: Database,
     *,
-    time_limit: float | None = None,
+    time_limit: TimeLimit = UNSET,
     conflicts: int | None = None,
     progress: Progress = silent,
 ) -> Model:
@@ -48,19 +49,20 @@ def smallest_model(
     (2, 2, 2)
     """
     budget = Budget(time_limit, conflicts)
-    knowledge, effort, conflict = decide(checked_database(database), [], budget, progress)
-    if conflict is not None:
-        raise InconsistentError(conflict)
+    _, knowledge, effort, _ = run = decide(checked_database(database), [], budget, progress)
+    run.check_consistent()
     if not knowledge.models:
         raise UndecidedError(f"no model was found. {effort}")
-    known, rules = knowledge.models[0], checking_order(database.rules)
+    window = database.language.whole
+    known, rules = knowledge.models[0], checking_order(list(map(window.listed, database.rules)))
+    assert isinstance(known, GridModel)
     for points in range(1, len(known.numbers)):
         progress("ruling out smaller models", points, len(known.numbers))
         for shape in shapes_of(points):
             if any(contains(empty, shape) for empty in effort.exhausted):
                 continue
             try:
-                found = _finished(Finder(database.language, rules, shape, budget.deadline, []).find(), budget)
+                found = _finished(Finder(window, rules, shape, budget.deadline, []).find(), budget)
             except UndecidedError as error:
                 bounds = f"a smallest model has {points} to {len(known.numbers)} points"
                 raise UndecidedError(f"{error}; {bounds}") from None
@@ -70,7 +72,7 @@ def smallest_model(
 
 
 def models(
-    database: Database, shape: Iterable[int], *, time_limit: float | None = None, conflicts: int | None = None
+    database: Database, shape: Iterable[int], *, time_limit: TimeLimit = UNSET, conflicts: int | None = None
 ) -> Iterator[Model]:
     """Yield each model whose factors have these sizes once, up to renaming factors and their values.
 
@@ -84,10 +86,12 @@ def models(
     9
     """
     budget, sizes = Budget(time_limit, conflicts), _checked_shape(shape)
-    language, renamings = checked_database(database).language, _renamings(sizes)
+    window, renamings = checked_database(database).language.whole, _renamings(sizes)
 
     def each() -> Iterator[Model]:
-        finder = Finder(language, checking_order(database.rules), sizes, budget.deadline)
+        finder = Finder(
+            window, checking_order(list(map(window.listed, database.rules))), sizes, budget.deadline
+        )
         seen: set[bytes] = set()
         while model := _finished(finder.find(), budget):
             chosen = (x for coordinate in finder.formula.choices for choice in coordinate for x in choice)

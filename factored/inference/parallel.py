@@ -7,7 +7,7 @@ from concurrent.futures import Executor, as_completed
 from functools import partial
 from typing import TypeVar
 
-from factored.base.deadline import Deadline
+from factored.base.deadline import UNSET, Deadline, TimeLimit
 from factored.base.errors import InputError
 from factored.base.progress import Progress, silent
 from factored.databases.database import Database
@@ -25,7 +25,7 @@ def infer_each(
     databases: Iterable[Database],
     *,
     executor: Executor | None = None,
-    time_limit: float | None = None,
+    time_limit: TimeLimit = UNSET,
     conflicts: int | None = None,
     max_points: int | None = None,
     total_time_limit: float | None = None,
@@ -58,7 +58,7 @@ def ask_each(
     questions: Iterable[str],
     *,
     executor: Executor | None = None,
-    time_limit: float | None = None,
+    time_limit: TimeLimit = UNSET,
     conflicts: int | None = None,
     max_points: int | None = None,
     total_time_limit: float | None = None,
@@ -76,7 +76,7 @@ def ask_each(
 
 
 def _timed(
-    jobs: Sequence[Callable[..., Result]], each: float | None, total: float | None, workers: int
+    jobs: Sequence[Callable[..., Result]], each: TimeLimit, total: float | None, workers: int
 ) -> list[Callable[[], Result]]:
     """Give each job its time limit."""
     if total is None:

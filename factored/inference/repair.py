@@ -1,22 +1,25 @@
 """The largest consistent parts of an inconsistent database."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import overload
 
+from factored.base.claim import Claim, Relation
+from factored.base.deadline import UNSET, TimeLimit
 from factored.base.progress import Progress, silent
 from factored.base.statement import quoted
 from factored.base.text import counted, printable
 from factored.base.verdict import Verdict
-from factored.databases.claim import Claim, Relation
 from factored.databases.database import Database
-from factored.databases.model import GridModel
-from factored.inference.api import checked_database, decide, infer_within
+from factored.databases.model import BoundModel
+from factored.inference import costs
+from factored.inference.api import checked_database, infer_within
 from factored.inference.engine import Budget
 from factored.inference.result import Inference
+from factored.inference.run import decide
 
 __all__ = ["Repair", "Repairs", "repairs"]
-
-_CONFLICTS_PER_SUBSET = 200_000
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,8 @@ class Repair:
         return printable(f"{start}: {order or 'nothing is proved'}{end}")
 
 
-class Repairs(tuple[Repair, ...]):
+@dataclass(frozen=True)
+class Repairs(Sequence[Repair]):
     """Repairs, those that drop the fewest rules first.
 
     Attributes
@@ -44,7 +48,18 @@ class Repairs(tuple[Repair, ...]):
         more than it must.
     """
 
+    _repairs: tuple[Repair, ...]
     is_complete: bool
+
+    def __len__(self) -> int:
+        return len(self._repairs)
+
+    @overload
+    def __getitem__(self, position: int) -> Repair: ...
+    @overload
+    def __getitem__(self, position: slice) -> tuple[Repair, ...]: ...
+    def __getitem__(self, position: int | slice) -> Repair | tuple[Repair, ...]:
+        return self._repairs[position]
 
     def __str__(self) -> str:
         lines = [f"{counted(len(self), 'largest consistent set')} of orthogonality rules:"]
@@ -59,7 +74,7 @@ class Repairs(tuple[Repair, ...]):
 def repairs(
     database: Database,
     *,
-    time_limit: float | None = None,
+    time_limit: TimeLimit = UNSET,
     conflicts: int | None = None,
     progress: Progress = silent,
 ) -> Repairs:
@@ -77,7 +92,7 @@ def repairs(
       ...
     """
     budget, rules = Budget(time_limit, conflicts), checked_database(database).rules
-    found: dict[frozenset[Claim], list[GridModel]] = {}
+    found: dict[frozenset[Claim], list[BoundModel]] = {}
     conflicting: list[list[Claim]] = []  # The orthogonality rules of each conflict found.
     pending = deque([frozenset[Claim]()])
     seen, is_complete = set(pending), True
@@ -92,8 +107,8 @@ def repairs(
             continue
         suspects = next((conflict for conflict in conflicting if dropped.isdisjoint(conflict)), None)
         if suspects is None:
-            knowledge, _, conflict = decide(
-                without(dropped), [], budget, silent, at_most=_CONFLICTS_PER_SUBSET
+            _, knowledge, _, conflict = decide(
+                without(dropped), [], budget, silent, at_most=costs.CONFLICTS_PER_SUBSET
             )
             if conflict is None:
                 if knowledge.models:
@@ -111,9 +126,7 @@ def repairs(
     for dropped in sorted(found, key=lambda dropped: (len(dropped), sorted(map(str, dropped)))):
         progress("inferring from each set", len(inferred), len(found))
         inference = infer_within(
-            without(dropped), budget, models=found[dropped], at_most=_CONFLICTS_PER_SUBSET
+            without(dropped), budget, models=found[dropped], at_most=costs.CONFLICTS_PER_SUBSET
         )
         inferred.append(Repair(tuple(rule for rule in rules if rule in dropped), inference))
-    result = Repairs(inferred)
-    result.is_complete = is_complete and not pending
-    return result
+    return Repairs(tuple(inferred), is_complete and not pending)

@@ -66,7 +66,7 @@ def list_subject(subject: Subject, variables: Any, database: Database | None, gi
             subject.factored_set,
         )
         outcomes = subject.on_grid(database.language).numbers[factored_set.cells]
-        named = {name: database.language.column(name) for name in [*names, *given]}
+        named = {name: database.language.whole.column(name) for name in [*names, *given]}
         columns = {name: Column(column.values, column.codes[outcomes]) for name, column in named.items()}
         for name, value in given.items():
             with located(name):

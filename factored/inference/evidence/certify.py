@@ -1,109 +1,246 @@
 """Writing proofs and models down as a certificate."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
 
+from factored.base.claim import Claim
 from factored.base.deadline import Deadline
 from factored.base.version import __version__
 from factored.checker.certificate import FORMAT, Certificate
-from factored.databases.claim import Claim
 from factored.databases.database import Database
-from factored.databases.events import Split
-from factored.databases.model import GridModel
+from factored.databases.events import from_mask, split_of
+from factored.databases.language import Language
+from factored.databases.listed_claim import ListedClaim, overlaps_of
+from factored.databases.model import BoundModel
+from factored.databases.outcomes import Scope, Variable
+from factored.databases.window import Window
+from factored.inference.evidence.ledger import Ledger, hexadecimal
 from factored.inference.evidence.trimming import Argument, Trimmer
-from factored.inference.knowledge import Proof
-from factored.inference.prover.theory import Step
+from factored.inference.prover.proof import Chain, Proof, Rule, Term, WindowArgument
+from factored.inference.prover.sums import Sums
+from factored.inference.prover.theory import Step, Theory
 from factored.sat.refutation import refutation
 from factored.sat.shield import shielded
 from factored.sat.solver import FALSE, TRUE
 
 __all__ = ["certify"]
 
+_Clauses = list[list[int]]
+
 
 def certify(
     database: Database,
-    proofs: Mapping[Claim, Proof] | Proof,
-    models: Sequence[GridModel] = (),
+    proofs: Iterable[Proof] = (),
+    models: Sequence[BoundModel] = (),
     refuted: Mapping[Claim, int] | None = None,
 ) -> Certificate:
-    """Return the certificate of proofs from one theory (a single one proves inconsistency) and of models."""
+    """Return the certificate of some proofs, and of models that refute some claims."""
     document = database.to_dict()
     document.pop("meta", None)
-    data: dict[str, Any] = {"format": FORMAT, "version": __version__, "database": document}
-    if isinstance(proofs, Proof):
-        data["inconsistent"] = True
-        goals: list[tuple[list[int], Proof]] = [([], proofs)]
-    else:
-        data["proved"] = [claim.text for claim in proofs]
-        goals = [
-            (clause, proof) for claim, proof in proofs.items() for clause in proof.theory.clauses_of(claim)
-        ]
-    data["refuted"] = [{"claim": claim.text, "model": number} for claim, number in (refuted or {}).items()]
-    data["models"] = [model.to_dict() for model in models]
-    if goals:
-        deadline = Deadline()
-        data |= shielded(lambda: _Writer(Trimmer(goals[0][1], deadline), deadline).write(goals), deadline)
-    return Certificate({key: value for key, value in data.items() if value})
+    deadline = Deadline()
+    writer = _Writer(database.language, deadline)
+    conclusions = shielded(lambda: [writer.conclusion(proof) for proof in proofs], deadline)
+    data = {
+        "format": FORMAT,
+        "version": __version__,
+        "database": document,
+        "variables": list(database.language.space.domains),
+        "inconsistent": None in conclusions,
+        "proved": list(filter(None, conclusions)),
+        "refuted": [{"claim": claim.text, "model": number} for claim, number in (refuted or {}).items()],
+        "models": [model.to_dict() for model in models],
+    }
+    return Certificate(
+        {key: value for key, value in (data | writer.ledger.to_dict()).items() if value or key == "steps"}
+    )
+
+
+class _Written(NamedTuple):
+    """A claim's clauses, in the atoms in which they follow from the steps, and a window that has those."""
+
+    clauses: _Clauses
+    scope: Scope
 
 
 class _Writer:
-    def __init__(self, trimmer: Trimmer, deadline: Deadline) -> None:
-        self._trimmer, self._theory, self._deadline = trimmer, trimmer.theory, deadline
-        self._numbers: dict[int, int] = {}
-        self._atoms: list[dict[str, Any]] = []
-        self._steps: dict[frozenset[int], dict[str, Any]] = {}
+    """Writes proofs, each after its premises.
 
-    def write(self, goals: list[tuple[list[int], Proof]]) -> dict[str, Any]:
-        for clause, proof in goals:
-            if TRUE not in clause:
-                literals = [literal for literal in clause if literal != FALSE]
-                self._argue(self._trimmer.conclusion(literals, proof.rules))
-                self._add(literals, by="propagation")
-        return {"atoms": self._atoms, "steps": list(self._steps.values())}
+    A lemma passes from one window to another in its *plain* form, in which each variable's atom is in the
+    window of its own scope.
+    """
+
+    def __init__(self, language: Language, deadline: Deadline) -> None:
+        self.ledger = Ledger()
+        self._language, self._deadline = language, deadline
+        self._seen: set[Proof] = set()
+        self._written: dict[Claim | None, _Written] = {}
+        self._theories: dict[Theory, _TheoryWriter] = {}
+        self._terms: dict[Term, tuple[int, Scope]] = {}
+
+    def conclusion(self, proof: Proof) -> dict[str, Any] | None:
+        """Write a proof, and return its entry under "proved"; None if it shows that there is no model."""
+        for part in proof.parts(self._seen):
+            self._deadline.check()
+            if part.claim not in self._written and not isinstance(part, Rule):
+                self._written[part.claim] = self._argue(part)
+        if proof.claim is None:
+            return None
+        clauses, scope = self._written.get(proof.claim) or self._rule(proof.claim)
+        numbered = [
+            [self.ledger.number(x) for x in clause if x != FALSE] for clause in clauses if TRUE not in clause
+        ]
+        return {"claim": proof.claim.text, "in": self.ledger.window(scope), "from": numbered}
+
+    def _argue(self, proof: Proof) -> _Written:
+        claim, argument = proof.claim, proof.argument
+        if isinstance(argument, WindowArgument):
+            return self._on_window(claim, argument, proof.premises)
+        for premise in proof.premises:
+            self._cite(premise)
+        if argument is not None:
+            self._chain(argument)
+        if claim is None:
+            return _Written([[]], ())
+        return _Written(self._plain(claim), self._language.scope_of(claim))
+
+    def _on_window(
+        self, claim: Claim | None, argument: WindowArgument, premises: Sequence[Proof]
+    ) -> _Written:
+        window, theory = argument.window, argument.theory
+        if theory not in self._theories:
+            self._theories[theory] = _TheoryWriter(self.ledger, window, theory, self._deadline)
+        writer = self._theories[theory]
+        for premise, listed in zip(premises, argument.premises, strict=True):
+            if not isinstance(premise, Rule):
+                self._restate(self._cite(premise), writer.clauses_of(listed), window.scope)
+        return _Written(
+            writer.prove(window.listed(claim) if claim else None, argument.premises), window.scope
+        )
+
+    def _rule(self, rule: Claim) -> _Written:
+        """Write a rule about single variables, without a condition."""
+        clauses, scope = self._plain(rule), self._language.scope_of(rule)
+        for clause in clauses:
+            self.ledger.add(clause, "rule", scope, rule=rule.text)
+        return _Written(clauses, scope)
+
+    def _cite(self, premise: Proof) -> _Clauses:
+        """Return the clauses of a premise in its plain form, which from now on follow by propagation."""
+        assert premise.claim is not None
+        plain = self._plain(premise.claim)
+        clauses, scope = self._written.get(premise.claim) or self._rule(premise.claim)
+        self._restate(clauses, plain, scope)
+        for clause in plain:
+            if len(clause) == 1 and clause[0] < FALSE:
+                self._witness(-clause[0])
+        return plain
+
+    def _restate(self, known: _Clauses, wanted: _Clauses, scope: Scope) -> None:
+        """Glue the atoms of one claim in two forms, both inside a window."""
+        # A side that is constant in a window leaves an orthogonality without a clause there.
+        for old, new in zip(known or [[TRUE]], wanted or [[TRUE]], strict=True):
+            for first, second in zip(old or [FALSE], new or [FALSE], strict=True):
+                self.ledger.add([-first, second], "identity", scope)
+            self.ledger.add(new, "propagation")
+
+    def _witness(self, demand: int) -> None:
+        if demand != FALSE:
+            self.ledger.add([demand, *(-literal for literal in self.ledger.pattern(demand))], "witness")
+
+    def _plain(self, claim: Claim) -> _Clauses:
+        left, right = (self._term(name)[0] for name in (*claim.left, *claim.right))
+        clauses = []
+        for overlaps in overlaps_of(claim.relation, [0]):
+            clauses.append(clause := list[int]())
+            for exists, _, in_left, in_right in overlaps:
+                some = self.ledger.some([left if in_left else -left, right if in_right else -right])
+                clause.append(some if exists else -some)
+        return clauses
+
+    @cached_property
+    def _sums(self) -> Sums:
+        return Sums(self._language)
+
+    def _term(self, term: Term) -> tuple[int, Scope]:
+        """Return the literal that the factor is in a term's history, and the term's scope."""
+        if term not in self._terms:
+            variable: Variable = (
+                self._language.variables[term] if isinstance(term, str) else self._sums.variable(term)
+            )
+            column = self._language.window(variable.scope).space.column(variable)
+            blocks = split_of(from_mask(column.codes == code) for code in range(len(column.values)))
+            self._terms[term] = self.ledger.varies(blocks, variable.scope), variable.scope
+        return self._terms[term]
+
+    def _some(self, inside: Iterable[str], outside: Iterable[str]) -> int:
+        varying = (self._term(name)[0] for name in inside)
+        return self.ledger.some([*varying, *(-self._term(name)[0] for name in outside)])
+
+    def _chain(self, chain: Chain) -> None:
+        for link in chain.links:
+            if link.premise is None:
+                (function, *arguments), scopes = zip(*map(self._term, [link.term, *link.since]), strict=True)
+                scope = self._language.space.scope(name for scope in scopes for name in scope)
+                self.ledger.add([-function, *arguments], "closure", scope)
+        demand = self._some(chain.inside, chain.outside)
+        shown = FALSE if chain.shows is None else self._some(*chain.shows)
+        self._witness(shown)
+        self.ledger.discharge([-demand, shown], demand)
+
+
+class _TheoryWriter:
+    """Writes the steps of one window's theory that its conclusions need."""
+
+    def __init__(self, ledger: Ledger, window: Window, theory: Theory, deadline: Deadline) -> None:
+        self._ledger, self._scope, self._theory, self._deadline = ledger, window.scope, theory, deadline
+        self._trimmer = Trimmer(theory, deadline)
+        self._literals = {TRUE: TRUE}
+
+    def clauses_of(self, claim: ListedClaim) -> _Clauses:
+        """Return a claim's meaning, in the ledger's literals."""
+        return [self._translated(clause) for clause in self._theory.clauses_of(claim)]
+
+    def prove(self, claim: ListedClaim | None, premises: Sequence[ListedClaim]) -> _Clauses:
+        """Write the proof of a claim, or of a contradiction, and return its clauses."""
+        for clause in self._theory.clauses_of(claim) if claim else [[]]:
+            if not self._ledger.is_needless(self._translated(clause)):
+                self._argue(self._trimmer.conclusion([x for x in clause if x != FALSE], premises))
+                self._ledger.add(self._translated(clause), "propagation")
+        return self.clauses_of(claim) if claim else [[]]
 
     def _argue(self, argument: Argument) -> None:
         """Add steps after which unit propagation refutes the argument's assumptions."""
         for step in argument.steps:
-            if frozenset(step.clause) not in self._steps:
-                self._justify(step)
-        clauses = [
-            *(step.clause for step in argument.steps),
-            *((literal,) for literal in argument.assumptions),
-        ]
+            if not self._ledger.is_needless(clause := self._translated(step.clause)):
+                self._justify(step, clause)
+        clauses = [*(step.clause for step in argument.steps), *zip(argument.assumptions)]
         unless = [-literal for literal in argument.assumptions]
         for lemma in filter(None, refutation(clauses, self._deadline)):
-            self._add([*lemma, *unless], by="propagation")
+            self._ledger.add(self._translated([*lemma, *unless]), "propagation")
 
-    def _justify(self, step: Step) -> None:
+    def _justify(self, step: Step, clause: list[int]) -> None:
         if step.law == "rule":
-            self._add(step.clause, by="rule", rule=step.arguments[0].text)
+            self._ledger.add(clause, "rule", self._scope, rule=step.arguments[0].text)
         elif step.law == "discharge":
             self._argue(self._trimmer.discharge(step))
-            self._add(step.clause, by="discharge", demand=self._literal(step.arguments[0]))
+            self._ledger.discharge(clause, self._literal(step.arguments[0]))
+        elif step.law == "witness":
+            self._ledger.add(clause, "witness")
         else:
-            at = {"at": list(map(_written, step.arguments))} if step.arguments else {}
-            self._add(step.clause, by=step.law, **at)
+            at: dict[str, Any] = {"at": list(map(hexadecimal, step.arguments))} if step.arguments else {}
+            self._ledger.add(clause, step.law, self._scope, **at)
 
-    def _add(self, clause: Sequence[int], **justification: Any) -> None:
-        if frozenset(clause) not in self._steps:
-            literals = [self._literal(literal) for literal in dict.fromkeys(clause)]
-            self._steps[frozenset(clause)] = {"clause": literals, **justification}
+    def _translated(self, clause: Iterable[int]) -> list[int]:
+        return list(map(self._literal, clause))
 
     def _literal(self, literal: int) -> int:
-        atom = abs(literal)
-        if atom not in self._numbers:
+        if (atom := abs(literal)) not in self._literals:
             meaning = self._theory.meanings[atom]
-            entry: dict[str, Any]
             if isinstance(meaning, int):
-                entry = {"occurs": f"{meaning:x}"}
+                self._literals[atom] = self._ledger.occurs(meaning, self._scope)
             elif atom in self._theory.local:
-                entry = {"varies": _written(meaning)}
+                self._literals[atom] = self._ledger.varies(meaning, self._scope)
             else:
-                entry = {"some": [self._literal(part) for part in meaning]}
-            self._atoms.append(entry)
-            self._numbers[atom] = len(self._atoms)
-        return self._numbers[atom] if literal > 0 else -self._numbers[atom]
-
-
-def _written(split: Split) -> list[str]:
-    return [f"{block:x}" for block in split]
+                self._literals[atom] = self._ledger.some(self._translated(meaning))
+        return self._literals[atom] if literal > 0 else -self._literals[atom]

@@ -7,7 +7,7 @@ from itertools import combinations
 from factored.base.statement import quoted
 from factored.databases.column import spelled
 from factored.databases.events import Split, from_mask, refined, split_of, to_mask, union
-from factored.databases.language import Language
+from factored.databases.window import Window
 
 __all__ = ["Namer"]
 
@@ -15,14 +15,14 @@ __all__ = ["Namer"]
 class Namer:
     """Finds short descriptions. Among equal ones it prefers the variables in `favourites`, by position."""
 
-    def __init__(self, language: Language, favourites: tuple[int, ...] = ()) -> None:
-        self._language = language
-        self._favourites = {name for position, name in enumerate(language.names) if position in favourites}
-        positions = dict.fromkeys([*favourites, *range(len(language.names))])
+    def __init__(self, window: Window, favourites: tuple[int, ...] = ()) -> None:
+        self._window = window
+        self._favourites = {name for position, name in enumerate(window.names) if position in favourites}
+        positions = dict.fromkeys([*favourites, *range(len(window.names))])
         self._variables = {
-            language.names[position]: blocks
+            window.names[position]: blocks
             for position in positions
-            if position < len(language.names) and (blocks := language.blocks_within_limit(position))
+            if position < len(window.names) and (blocks := window.blocks_within_limit(position))
         }
         self.event = cache(self._event)
 
@@ -31,10 +31,10 @@ class Namer:
         """The events that one variable has, or does not have, one value."""
         ranked = []
         for name in self._variables:
-            column, is_other = self._language.columns[name], name not in self._favourites
+            column, is_other = self._window.columns[name], name not in self._favourites
             for code, value in enumerate(column.values):
                 event = from_mask(column.codes == code)
-                for sign, where in (("=", event), ("≠", self._language.everything ^ event)):
+                for sign, where in (("=", event), ("≠", self._window.everything ^ event)):
                     ranked.append(((is_other, sign == "≠"), where, f"{quoted(name)}{sign}{spelled(value)}"))
         conditions: dict[int, str] = {}
         for _, event, text in sorted(ranked, key=lambda entry: entry[0]):
@@ -54,7 +54,7 @@ class Namer:
         return ", ".join(self._conditions[condition] for condition in chosen)
 
     def _event(self, event: int) -> str:
-        everything = self._language.everything
+        everything = self._window.everything
         if event == everything:
             return "anything"
         if text := self._conjunction(event, everything):
@@ -68,7 +68,7 @@ class Namer:
             wider = [condition for condition in self._conditions if condition & outcome]
             if _meet(wider, everything) & ~event:
                 parts.append(
-                    self._language.space.describe(int(to_mask(outcome, outcome.bit_length()).argmax()))
+                    self._window.space.describe(int(to_mask(outcome, outcome.bit_length()).argmax()))
                 )
                 left ^= outcome
                 continue
@@ -102,7 +102,7 @@ class Namer:
     def given(self, split: Split) -> str:
         """Return the condition of a history, with its bar, or nothing if there is none."""
         event = union(split)
-        return "" if event == self._language.everything else f" | {self.event(event)}"
+        return "" if event == self._window.everything else f" | {self.event(event)}"
 
     def history(self, split: Split) -> str:
         """Return the conditional history of a split, as in ``h(X | Y=0)``."""

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from factored.base.deadline import Deadline
-from factored.databases.claim import Claim
-from factored.inference.knowledge import Proof
-from factored.inference.prover.theory import Step
+from factored.databases.listed_claim import ListedClaim
+from factored.inference.prover.theory import Step, Theory
 from factored.sat.refutation import CoreFinder
 
 __all__ = ["Argument", "Trimmer"]
@@ -28,8 +27,8 @@ class Trimmer:
     The switches of rules are gone from the steps that it returns.
     """
 
-    def __init__(self, proof: Proof, deadline: Deadline) -> None:
-        self.theory, self._deadline = proof.theory, deadline
+    def __init__(self, theory: Theory, deadline: Deadline) -> None:
+        self.theory, self._deadline = theory, deadline
         self._global = [self._unswitched(step) for step in self.theory.global_steps]
         self._local = self.theory.local_steps
         self._global_cores, self._local_cores = self._finder(self._global), self._finder(self._local)
@@ -44,7 +43,7 @@ class Trimmer:
     def _finder(self, steps: Sequence[Step]) -> CoreFinder:
         return CoreFinder([step.clause for step in steps], len(self.theory.meanings), self._deadline)
 
-    def conclusion(self, clause: Sequence[int], rules: Sequence[Claim]) -> Argument:
+    def conclusion(self, clause: Sequence[int], rules: Sequence[ListedClaim]) -> Argument:
         """Return the argument, about the model as a whole, that a clause follows from some of these rules."""
         allowed = set(rules)
         among = [

@@ -1,16 +1,16 @@
 """The atoms and steps of a proof, as phrases in the database's own names."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from factored.base.claim import Claim, Relation
 from factored.base.statement import quoted
-from factored.databases.claim import Claim, Operand, Relation
 from factored.databases.events import Split, split_of, union
-from factored.databases.language import Language
+from factored.databases.listed_claim import ListedClaim, Operand
 from factored.inference.evidence.naming import Namer
-from factored.inference.knowledge import Proof
+from factored.inference.prover.proof import WindowArgument
 from factored.inference.prover.theory import Step
 
-__all__ = ["Wording", "listing"]
+__all__ = ["Wording", "cited", "listing"]
 
 _SELF_EVIDENT = {"cover", "spread", "witness", "separation"}
 _INCLUSIONS = {"diagonal", "edge", "corner"}
@@ -22,6 +22,11 @@ def listing(items: Iterable[str], word: str = "and") -> str:
     return f"{', '.join(first)} {word} {last}" if first else last
 
 
+def cited(label: str) -> str:
+    """Return the rule or the lemma with a label, as in "rule (2)"."""
+    return f"{'rule' if label.isdigit() else 'lemma'} ({label})"
+
+
 class Wording:
     """Puts one proof into words. The arbitrary factor is called b.
 
@@ -31,25 +36,28 @@ class Wording:
         For the literals that a rule states outright, the number of the rule.
     """
 
-    def __init__(self, language: Language, proof: Proof, claim: Claim | None) -> None:
-        self._language, self._theory, self._rules = language, proof.theory, proof.rules
-        mentioned = [*([claim] if claim else []), *proof.rules]
+    def __init__(
+        self, argument: WindowArgument, claim: ListedClaim | None, labels: Mapping[Claim, str]
+    ) -> None:
+        window, self._theory, self._labels = argument.window, argument.theory, labels
+        self._window = window
+        mentioned = [*([claim] if claim else []), *argument.premises]
         favourites = tuple(p for c in mentioned for p in c.left.positions + c.right.positions)
-        self._names = Namer(language, favourites)
-        self.sources: dict[int, int] = {}
+        self._names = Namer(window, favourites)
+        self.sources: dict[int, str] = {}
         self._aliases: dict[tuple[str, ...], dict[int, None]] = {}
-        self._stated_by: dict[int, tuple[Claim, int]] = {}
+        self._stated_by: dict[int, tuple[ListedClaim, int]] = {}
         for statement in mentioned:
             for clause, overlaps in zip(self._theory.clauses_of(statement), statement.clauses, strict=True):
                 if statement.relation in {Relation.ORTHOGONAL, Relation.NOT_ORTHOGONAL}:
                     for literal, overlap in zip(clause, overlaps, strict=True):
                         self._stated_by.setdefault(abs(literal), (statement, overlap.event))
-                if len(clause) == 1 and statement in proof.rules:
+                if len(clause) == 1 and statement in argument.premises:
                     self.sources.setdefault(clause[0], self.number(statement))
 
-    def number(self, rule: Claim) -> int:
-        """Return the number under which a rule is listed."""
-        return self._rules.index(rule) + 1
+    def number(self, premise: ListedClaim) -> str:
+        """Return the label under which a rule or a lemma is listed."""
+        return self._labels[premise.claim]
 
     def is_event(self, literal: int) -> bool:
         """Return whether a literal says that an event occurs, or that it does not."""
@@ -92,7 +100,7 @@ class Wording:
         """Yield a sentence for each side of a rule, cited so far, whose history goes by another name."""
         for pair, events in self._aliases.items():
             where = f" where {listing(sorted(map(self._names.event, events)), 'and where')}"
-            always = self._language.everything in events
+            always = self._window.everything in events
             yield f"Note that {listing(pair)} determine each other{'' if always else where}."
 
     def places(self, literals: Sequence[int]) -> str:
@@ -109,7 +117,7 @@ class Wording:
     def origin(self, literal: int) -> str:
         """Return the rule that states a fact which is not spelled out, to end a sentence; or nothing."""
         self.fact(literal)  # The reader will look the rule up, and needs the notes on its names.
-        return f", by rule ({self.sources[literal]})" if literal in self.sources else ""
+        return f", by {cited(self.sources[literal])}" if literal in self.sources else ""
 
     def reason(self, step: Step, concluded: int) -> str:
         """Return why a step gives one of its literals, to follow that literal in a sentence."""
@@ -136,7 +144,7 @@ class Wording:
         if step.law == "support" and sum(map(self.is_event, step.clause)) == 2:
             facts.append("no outcome is in both" if len(events) == 2 else "no outcome is in both events")
         facts += [f"b is {self.places(local)}"] if local else []
-        law = f"rule ({self.number(step.arguments[0])})" if step.law == "rule" else f"the {step.law} law"
+        law = cited(self.number(step.arguments[0])) if step.law == "rule" else f"the {step.law} law"
         return ("" if step.law in _SELF_EVIDENT else f", by {law}") + (
             f", since {listing(facts)}" if facts else ""
         )
@@ -181,7 +189,7 @@ class Wording:
 
     def _side(self, side: Operand, event: int) -> str:
         """Return one side of a rule as it was written, and note if its history goes by another name."""
-        split, names = split_of(side.blocks, event), self._language.names
+        split, names = split_of(side.blocks, event), self._window.names
         usual = self._names.variable(split)
         if max(side.positions) >= len(names):
             return usual

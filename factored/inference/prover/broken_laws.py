@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from factored.databases.events import Split, split_of
+from factored.inference import costs
 from factored.inference.prover.laws import Laws
 from factored.inference.prover.one_factor import Proposal
 
 __all__ = ["Audit"]
-
-_MAX_OUTCOMES_TO_PAIR = 256
 
 
 class Audit:
@@ -31,7 +30,7 @@ class Audit:
         yield from self._restrictions()
         yield from self._complements()
         yield from self._squares()
-        if self._present.bit_length() <= _MAX_OUTCOMES_TO_PAIR:
+        if self._present.bit_length() <= costs.MAX_OUTCOMES_TO_PAIR:
             for factor in range(factors):
                 yield from self._edges(1 << factor)
 

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from itertools import product
 
-from factored.databases.claim import Claim
 from factored.databases.events import Split, split_of
+from factored.databases.listed_claim import ListedClaim
+from factored.inference import costs
 from factored.inference.prover.theory import Theory
 
 __all__ = ["Laws"]
-
-_MAX_TABLE_BITS = 2**26
 
 
 class Laws:
@@ -32,7 +31,7 @@ class Laws:
         """Return the split of all outcomes by whether they are in this one."""
         return split_of([sum(split), ~sum(split)], self.everything)
 
-    def rule(self, rule: Claim) -> None:
+    def rule(self, rule: ListedClaim) -> None:
         """A rule of the database."""
         self.theory.assumed(rule)
 
@@ -61,7 +60,7 @@ class Laws:
         """What holds if rows and columns are orthogonal, and what holds of their histories in any case."""
         if len(rows) < 2 or len(columns) < 2 or not self._is_new("orthogonality", *sorted([rows, columns])):
             return
-        if len(rows) * len(columns) * max(self.everything.bit_length(), 4096) > _MAX_TABLE_BITS:
+        if len(rows) * len(columns) * max(self.everything.bit_length(), 4096) > costs.MAX_TABLE_BITS:
             return
         theory = self.theory
         state, occurs, varies = theory.state, theory.occurs, theory.varies

@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 
 from factored.databases.events import Split, from_mask, split_of, union
+from factored.inference import costs
 from factored.inference.prover.broken_tables import History
 from factored.inference.prover.closure import Rings, explain
 from factored.inference.prover.theory import Pattern, Theory
@@ -13,10 +14,6 @@ from factored.lattice.ground import Mask
 from factored.sat.solver import Solver
 
 __all__ = ["FactorFinder", "Proposal", "metered_solve"]
-
-
-# A ring can have a cell for each outcome. Past this, only the listed instances of the closure law are used.
-_MAX_OUTCOMES_FOR_RINGS = 2**10
 
 
 def metered_solve(solver: Solver, assumptions: Sequence[int]) -> Generator[int, None, bool]:
@@ -72,7 +69,7 @@ class FactorFinder:
     def __init__(self, theory: Theory, outcomes: int) -> None:
         self._theory = theory
         self._outcomes = outcomes
-        self.uses_rings = outcomes <= _MAX_OUTCOMES_FOR_RINGS
+        self.uses_rings = outcomes <= costs.MAX_OUTCOMES_FOR_RINGS
         self._solver = Solver(theory.deadline)
         self._proposal = Proposal(theory, [])
         self.found: list[Mask] = []

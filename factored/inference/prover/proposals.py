@@ -5,39 +5,39 @@ makes true is a demand, for which the inner solver looks for one factor. Where t
 solver learns why: a *discharge*. If it runs out of proposals, the claim is proved.
 """
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
+from factored.base.claim import Claim, Relation
 from factored.base.deadline import Deadline
-from factored.databases.claim import Claim, Relation
+from factored.base.errors import LimitError
 from factored.databases.events import split_of
-from factored.inference.knowledge import Knowledge, Proof, Work
+from factored.databases.window import Window
+from factored.inference import costs
+from factored.inference.knowledge import Knowledge, Work
 from factored.inference.prover.broken_laws import Audit
 from factored.inference.prover.broken_tables import History
 from factored.inference.prover.laws import Laws
 from factored.inference.prover.one_factor import FactorFinder, Proposal, metered_solve
+from factored.inference.prover.proof import Proof, WindowArgument, WindowProof
 from factored.inference.prover.stages import Vocabulary
 from factored.inference.prover.theory import Theory
 from factored.sat.solver import Solver
 
 __all__ = ["Prover"]
 
-_FAILURES_PER_ROUND = 20
-_FAILURES_AMONG_OLDEST = 2
-_COVERS_PER_ROUND = 100
-_STEPS_PER_CONFLICT = 10
-_RULES_AT_A_TIME = 4
-_SMALL_THEORY = 5000
-_MAX_OUTCOMES_TO_NAME = 256
-_MAX_STEPS = 600_000
-_MAX_EVENT_BITS = 2**31
-
 
 class Prover:
-    """Proves the open claims, or that its rules have no model.
+    """Proves claims on one window, or that its premises have no model.
 
     What it learns holds whatever is assumed, and goes back into `theory`, so it serves every claim.
+
+    Parameters
+    ----------
+    premises
+        The rules and lemmas inside the window.
 
     Attributes
     ----------
@@ -45,39 +45,44 @@ class Prover:
         How many stages of the vocabulary have been tried to the end, and how many there are.
     """
 
-    def __init__(self, knowledge: Knowledge, deadline: Deadline) -> None:
-        self.knowledge = knowledge
+    def __init__(
+        self, knowledge: Knowledge, window: Window, premises: Iterable[Proof], deadline: Deadline
+    ) -> None:
+        self._knowledge, self._window = knowledge, window
+        self._premises = {window.listed(proof.claim): proof for proof in premises if proof.claim}
         self.theory = Theory(deadline)
-        self._laws = Laws(self.theory, knowledge.language.everything)
-        self._vocabulary = Vocabulary(self._laws, knowledge.language, knowledge.rules)
+        self._laws = Laws(self.theory, window.everything)
+        self._vocabulary = Vocabulary(self._laws, window, list(self._premises))
         self.stages_done, self.stages = 0, len(self._vocabulary.stages)
-        self._outer, self._factors = (
-            Solver(deadline, engine="cadical"),
-            FactorFinder(self.theory, knowledge.language.space.size),
-        )
+        self._outer = Solver(deadline, engine="cadical")
+        self._factors = FactorFinder(self.theory, window.space.size)
         self._loaded = self._covers = self._turn = 0
         # Most of these hold in any model that is not degenerate, so each waits until a proposal breaks it.
-        waiting = (rule for rule in knowledge.rules if rule.relation is Relation.NOT_ORTHOGONAL)
+        waiting = (rule for rule in self._premises if rule.relation is Relation.NOT_ORTHOGONAL)
         self._waiting = dict.fromkeys(
             sorted(waiting, key=lambda rule: (len(rule.events), rule.left != rule.right))
         )
         self._goals: dict[Claim, list[list[int]]] = {}
 
-    def run(self) -> Work:
-        """Try each open claim with each stage of the vocabulary in turn."""
-        knowledge, theory = self.knowledge, self.theory
-        for claim in list(knowledge.open):
-            self._goals[claim] = theory.clauses_of(claim)
+    def run(self, claims: Iterable[Claim]) -> Work:
+        """Try each claim that is still undecided with each stage of the vocabulary in turn."""
+        theory = self.theory
+        for claim in filter(self._knowledge.is_undecided, claims):
+            with suppress(LimitError):  # A claim with too many blocks to list stays open.
+                self._goals[claim] = theory.clauses_of(self._window.listed(claim))
             yield 1
+        for premise in self._premises:
+            if not premise.relation.is_orthogonality:
+                self._laws.rule(premise)
         tried = 0
         for stage in self._vocabulary.stages:
             counted = len(theory)
             for _ in stage():
-                yield (len(theory) - counted) // _STEPS_PER_CONFLICT
+                yield (len(theory) - counted) // costs.STEPS_PER_CONFLICT
                 if self._is_full():
                     yield from self._try_claims()
                     return
-                if len(theory) > 2 * tried + _SMALL_THEORY:
+                if len(theory) > 2 * tried + costs.SMALL_THEORY:
                     yield from self._try_claims()
                     tried = len(theory)
                 counted = len(theory)
@@ -85,22 +90,24 @@ class Prover:
             if len(theory) > tried or self._vocabulary.is_watching:
                 yield from self._try_claims()
                 tried = len(theory)
+            if self._knowledge.models and not any(map(self._knowledge.is_undecided, self._goals)):
+                return
 
     def _is_full(self) -> bool:
-        bits = 2 * len(self.theory.meanings) * self.knowledge.language.space.size
-        return len(self.theory) > _MAX_STEPS or bits > _MAX_EVENT_BITS
+        bits = 2 * len(self.theory.meanings) * self._window.space.size
+        return len(self.theory) > costs.MAX_STEPS or bits > costs.MAX_EVENT_BITS
 
     def _try_claims(self) -> Work:
-        knowledge, proposal = self.knowledge, None
+        knowledge, proposal = self._knowledge, None
         if not knowledge.models and (proposal := (yield from self._satisfy([]))) is None:
-            knowledge.contradiction = self._proof(set(self._outer.core()))
+            self._record(None, set(self._outer.core()))
             return
-        pending = list(knowledge.open)
+        pending = list(self._goals)
         # A proposal that the laws allow shows, for every claim false in it, that this stage has no proof.
         while pending := [
             claim
-            for claim in pending
-            if claim in knowledge.open and (proposal is None or proposal.satisfies(self._goals[claim]))
+            for claim in filter(knowledge.is_undecided, pending)
+            if proposal is None or proposal.satisfies(self._goals[claim])
         ]:
             claim, core = pending.pop(0), set()
             for clause in self._goals[claim]:
@@ -108,11 +115,12 @@ class Prover:
                     break
                 core.update(self._outer.core())
             else:
-                if claim in knowledge.open:
-                    knowledge.record_proof(claim, self._proof(core))
+                self._record(claim, core)
 
-    def _proof(self, core: set[int]) -> Proof:
-        return Proof(self.theory, tuple(rule for rule, atom in self.theory.rules.items() if atom in core))
+    def _record(self, claim: Claim | None, core: set[int]) -> None:
+        used = tuple(premise for premise, switch in self.theory.rules.items() if switch in core)
+        argument = WindowArgument(self._window, self.theory, used)
+        self._knowledge.record_proof(WindowProof(claim, argument, [self._premises[p] for p in used]))
 
     def _satisfy(self, assumptions: Sequence[int]) -> Generator[int, None, Proposal | None]:
         """Return values of the global atoms under which the laws find no fault, or None if there are none."""
@@ -151,7 +159,7 @@ class Prover:
         return True
 
     def _audit_rules(self, history: History) -> Iterator[None]:
-        wanted = _RULES_AT_A_TIME
+        wanted = costs.RULES_AT_A_TIME
         for rule in list(self._waiting):
             if not any(
                 history(split_of(rule.left.blocks, event)) & history(split_of(rule.right.blocks, event))
@@ -164,10 +172,10 @@ class Prover:
             yield
 
     def _respects_covers(self, proposal: Proposal) -> Generator[int, None, bool]:
-        theory, size, present = self.theory, self.knowledge.language.space.size, ~proposal.missing
-        covered = [event for event in proposal.occurring if not event & present][:_COVERS_PER_ROUND]
+        theory, size, present = self.theory, self._window.space.size, ~proposal.missing
+        covered = [event for event in proposal.occurring if not event & present][: costs.COVERS_PER_ROUND]
         self._covers += len(covered)
-        if self._covers > 100 + size and size <= _MAX_OUTCOMES_TO_NAME and not theory.outcomes:
+        if self._covers > 100 + size and size <= costs.MAX_OUTCOMES_TO_NAME and not theory.outcomes:
             theory.name_outcomes(size)
             return False
         for event in covered:
@@ -188,11 +196,11 @@ class Prover:
         for factor in factors.found:
             unmet &= ~factors.meets(factor)
         failures = 0
-        while failures < _FAILURES_PER_ROUND and unmet.any():
+        while failures < costs.FAILURES_PER_ROUND and unmet.any():
             # The oldest demands are the claims and rules. The rest take turns, so that all are tried.
-            if failures >= _FAILURES_AMONG_OLDEST and not unmet[self._turn :].any():
+            if failures >= costs.FAILURES_AMONG_OLDEST and not unmet[self._turn :].any():
                 self._turn = 0
-            start = self._turn if failures >= _FAILURES_AMONG_OLDEST else 0
+            start = self._turn if failures >= costs.FAILURES_AMONG_OLDEST else 0
             position = start + int(unmet[start:].argmax())
             self._turn = max(self._turn, position)
             demand = int(demands[position])

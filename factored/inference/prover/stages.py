@@ -6,30 +6,26 @@ from itertools import chain, combinations, islice, product
 
 import numpy as np
 
-from factored.databases.claim import Claim, Relation
+from factored.base.claim import Relation
 from factored.databases.events import Split, split_of
-from factored.databases.language import Language
+from factored.databases.listed_claim import ListedClaim
+from factored.databases.window import Window
+from factored.inference import costs
 from factored.inference.prover.broken_tables import History, watch_layers, watch_squares
+from factored.inference.prover.dependences import determined
 from factored.inference.prover.laws import Laws
 from factored.lattice.ground import Indices
-from factored.lattice.labels import encode, first_positions, is_function_of, refine
 
 __all__ = ["Vocabulary"]
 
 Table = tuple[Split, Split]
 
-_MAX_VARIABLES_TO_COMPARE = 64
-_STEPS_PER_AUDIT = 5000
-_MAX_BITS_TO_PAIR = 10
-_MANY_RULES = 20
-_SIMPLE = 8  # Cells in all tables of a rule: as for two bits given a third.
-
 
 class Vocabulary:
     """Adds orthogonality rules and law instances to a theory. A stage pauses after every table."""
 
-    def __init__(self, laws: Laws, language: Language, rules: Sequence[Claim]) -> None:
-        self._laws, self._language = laws, language
+    def __init__(self, laws: Laws, window: Window, rules: Sequence[ListedClaim]) -> None:
+        self._laws, self._window = laws, window
         orthogonal = [rule for rule in rules if rule.relation is Relation.ORTHOGONAL and rule.clauses]
         self._rules = sorted(orthogonal, key=lambda rule: -rule.events[0].bit_count())
         self._named: list[Split] = []
@@ -38,13 +34,15 @@ class Vocabulary:
         self.is_watching = False
         """Whether the stages have begun in which laws are stated only when a proposal breaks them."""
         self._watched: dict[int, None] = {}
-        plain = [rule for rule in self._rules if rule.events == (language.everything,)]
+        plain = [rule for rule in self._rules if rule.events == (window.everything,)]
         # Among many rules the simple ones imply most others, and their consequences are the cheapest to draw.
-        simple: list[Claim] = []
-        others: list[Claim] = []
+        simple: list[ListedClaim] = []
+        others: list[ListedClaim] = []
         for rule in self._rules:
             cells = len(rule.events) * len(rule.left.blocks) * len(rule.right.blocks)
-            (simple if cells <= _SIMPLE or len(self._rules) <= _MANY_RULES else others).append(rule)
+            (
+                simple if cells <= costs.SIMPLE_RULE_CELLS or len(self._rules) <= costs.MANY_RULES else others
+            ).append(rule)
         self.stages: list[Callable[[], Iterator[None]]] = [
             partial(self._named_variables, plain),
             partial(self._rule_tables, simple),
@@ -56,7 +54,7 @@ class Vocabulary:
             self._watch_parities,
         ]
 
-    def _tables(self, rules: Iterable[Claim]) -> Iterator[tuple[Claim, int, Table]]:
+    def _tables(self, rules: Iterable[ListedClaim]) -> Iterator[tuple[ListedClaim, int, Table]]:
         for rule in rules:
             for (overlap,) in rule.clauses:
                 event = overlap.event
@@ -78,27 +76,27 @@ class Vocabulary:
             for dependence in self._dependences:
                 self._laws.function(*map(cut.__getitem__, dependence))
 
-    def _named_variables(self, rules: Sequence[Claim]) -> Iterator[None]:
+    def _named_variables(self, rules: Sequence[ListedClaim]) -> Iterator[None]:
         positions: dict[Split, int] = {}
-        for position in range(len(self._language.names)):
-            if (split := self._language.blocks_within_limit(position)) and split not in positions:
+        for position in range(len(self._window.names)):
+            if (split := self._window.blocks_within_limit(position)) and split not in positions:
                 positions[split] = position
                 self._laws.separation(split)
             yield
         self._named = list(positions)
-        codes = [self._language.codes(p) for p in islice(positions.values(), _MAX_VARIABLES_TO_COMPARE)]
-        for triples in _dependences(codes):
+        codes = [self._window.codes(p) for p in islice(positions.values(), costs.MAX_VARIABLES_TO_COMPARE)]
+        for triples in _dependences(np.array(codes)):
             self._dependences += [tuple(self._named[index] for index in triple) for triple in triples]
             yield
-        self._context(self._language.everything)
+        self._context(self._window.everything)
         yield from _each(self._laws.rule, zip(rules))
 
-    def _rule_tables(self, rules: Sequence[Claim]) -> Iterator[None]:
+    def _rule_tables(self, rules: Sequence[ListedClaim]) -> Iterator[None]:
         for rule, event, table in self._tables(rules):
             self._laws.rule(rule)
             self._context(event)
             for side, split in zip((rule.left, rule.right), table, strict=True):
-                parts = [split_of(self._language.blocks(position), event) for position in side.positions]
+                parts = [split_of(self._window.blocks(position), event) for position in side.positions]
                 self._laws.function(split, *parts)
                 for part in parts:
                     self._laws.function(part, split)
@@ -107,33 +105,33 @@ class Vocabulary:
             self._laws.orthogonality(*table)
             yield
 
-    def _named_pairs(self, rules: Sequence[Claim]) -> Iterator[None]:
+    def _named_pairs(self, rules: Sequence[ListedClaim]) -> Iterator[None]:
         yield from _each(self._laws.orthogonality, combinations(self._named, 2))
         for rule in rules:
-            if sum(rule.events) == self._language.everything:
+            if sum(rule.events) == self._window.everything:
                 sides = rule.left.blocks, rule.right.blocks
                 yield from _each(self._laws.orthogonality, product(sides, [rule.events]))
 
-    def _rule_squares(self, rules: Sequence[Claim]) -> Iterator[None]:
+    def _rule_squares(self, rules: Sequence[ListedClaim]) -> Iterator[None]:
         for rule, event, (rows, columns) in self._tables(rules):
             yield from _each(self._laws.square, product(_halves(rows), _halves(columns)))
-            if event != self._language.everything:
+            if event != self._window.everything:
                 sides = _halves(rule.left.blocks), _halves(rule.right.blocks)
                 yield from _each(self._laws.layers, product(*sides, [self._layers(event)]))
-        yield from _each(self._laws.square, self._squares(self._language.everything))
+        yield from _each(self._laws.square, self._squares(self._window.everything))
 
     def _watch_conditions(self) -> Iterator[None]:
         self.is_watching = True
         self._watched = dict.fromkeys(event for _, event, _ in self._tables(self._rules))
         self._watched |= dict.fromkeys(block for split in self._named for block in split)
-        self._watched.pop(self._language.everything, None)
+        self._watched.pop(self._window.everything, None)
         yield
 
     def _watch_parities(self) -> Iterator[None]:
         """Treat the XOR of every two named bits as if it had a name too."""
         bits = [split for split in self._named if len(split) == 2]
         parities = (self._layers(first[0] ^ second[0]) for first, second in combinations(bits, 2))
-        if len(bits) <= _MAX_BITS_TO_PAIR:
+        if len(bits) <= costs.MAX_BITS_TO_PAIR:
             self._named = list(dict.fromkeys([*self._named, *parities]))
             self._watched |= dict.fromkeys(block for split in self._named for block in split)
         yield
@@ -149,7 +147,7 @@ class Vocabulary:
             yield from watch_layers(
                 self._laws, ((*pair, layers) for pair in combinations(halves, 2)), history
             )
-            if len(self._laws.theory) > stated + _STEPS_PER_AUDIT:
+            if len(self._laws.theory) > stated + costs.STEPS_PER_AUDIT:
                 return
 
 
@@ -159,21 +157,10 @@ def _each(law: Callable[..., None], instances: Iterable[tuple[object, ...]]) -> 
         yield
 
 
-def _dependences(codes: Sequence[Indices]) -> Iterator[list[tuple[int, int, int]]]:
+def _dependences(codes: Indices) -> Iterator[list[tuple[int, int, int]]]:
     """Yield, for each two variables, the triples (f, first, second) in which f is a function of them."""
-    if not codes:
-        return
-    # Nearly every triple already fails on a few outcomes.
-    sample = np.random.default_rng(0).permutation(len(codes[0]))[:256]
-    few = np.array([column[sample] for column in codes], dtype=np.intp)
-    for first, second in combinations(range(len(codes)), 2):
-        joint = refine(encode(few[first]), encode(few[second]))
-        fits = (few[:, first_positions(joint)[joint]] == few).all(axis=1)
-        found = [index for index in np.flatnonzero(fits).tolist() if index not in (first, second)]
-        if found and len(sample) < len(codes[0]):
-            joint = refine(encode(codes[first]), encode(codes[second]))
-            found = [index for index in found if is_function_of(encode(codes[index]), joint)]
-        yield [(index, first, second) for index in found]
+    for pair in combinations(range(len(codes)), 2):
+        yield [(function, *pair) for function in determined(codes, pair)]
 
 
 def _halves(split: Split) -> list[Split]:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from factored.base.deadline import Deadline
-from factored.databases.claim import Claim
 from factored.databases.events import Split, split_of
+from factored.databases.listed_claim import ListedClaim
 from factored.sat.solver import FALSE, TRUE
 
 __all__ = ["Pattern", "Step", "Theory"]
@@ -42,7 +42,7 @@ class Theory:
         self.local: set[int] = set()
         """The atoms that speak of the arbitrary factor."""
         self._known: set[tuple[int, ...]] = set()
-        self.rules: dict[Claim, int] = {}
+        self.rules: dict[ListedClaim, int] = {}
 
     def _fresh(self, table: dict[Any, int], meaning: Any) -> int:
         table[meaning] = atom = len(self.meanings)
@@ -129,7 +129,7 @@ class Theory:
         """Return the literal that two splits of one event are not orthogonal."""
         return self.some(self.varies(first), self.varies(second))
 
-    def assumed(self, rule: Claim) -> int:
+    def assumed(self, rule: ListedClaim) -> int:
         """Return an atom that switches a rule on."""
         if rule not in self.rules:
             clauses = self.clauses_of(rule)
@@ -138,7 +138,7 @@ class Theory:
                 self.state([-switch, *clause], "rule", rule)
         return self.rules[rule]
 
-    def clauses_of(self, claim: Claim) -> list[list[int]]:
+    def clauses_of(self, claim: ListedClaim) -> list[list[int]]:
         """Return a claim's meaning in these atoms."""
         clauses = []
         for overlaps in claim.clauses:

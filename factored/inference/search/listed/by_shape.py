@@ -4,13 +4,14 @@ import math
 
 from factored.base.deadline import Deadline
 from factored.databases.model import GridModel
-from factored.inference.knowledge import Knowledge, Work
+from factored.inference.knowledge import Work
 from factored.inference.search.listed.finder import Finder, checking_order
 from factored.inference.search.listed.growth import Growth
 from factored.inference.search.listed.shapes import Shape, contains, formula_size, ladder
+from factored.inference.search.listed.view import ListedKnowledge
 from factored.inference.search.listed.without_solver import guesses, without_repeats
 
-__all__ = ["Search"]
+__all__ = ["ListedSearch"]
 
 _MAX_LIVE_SHAPES = 5
 _MAX_VARIABLES = 300_000
@@ -20,7 +21,7 @@ _ENTRY_FEE = 4  # A new shape starts in debt, by this much for each gate of a hi
 _SMALL_SHAPES_FIRST = 3000
 
 
-class Search:
+class ListedSearch:
     """Refutes the open claims.
 
     Attributes
@@ -31,7 +32,7 @@ class Search:
         Every shape that was begun.
     """
 
-    def __init__(self, knowledge: Knowledge, deadline: Deadline, max_points: int) -> None:
+    def __init__(self, knowledge: ListedKnowledge, deadline: Deadline, max_points: int) -> None:
         self.knowledge, self.deadline, self.max_points = knowledge, deadline, max_points
         self.exhausted: list[Shape] = []
         self.tried: list[Shape] = []
@@ -42,9 +43,9 @@ class Search:
         return any(contains(larger, shape) for larger in self.exhausted)
 
     def run(self) -> Work:
-        """Search until every shape within the limit is exhausted. Half the effort goes to the shortcuts."""
+        """ListedSearch until every shape within the limit is exhausted. Half the effort goes to the shortcuts."""
         shortcuts, lead = self._shortcuts(), -_SMALL_SHAPES_FIRST
-        sizes = sorted(self.knowledge.language.space.shape)
+        sizes = sorted(self.knowledge.window.space.shape)
         if len(sizes) > 1 and sizes[-1] * sizes[-2] > _MAX_VALUE_PAIRS:
             yield from shortcuts
         for cost in self._climb():
@@ -55,10 +56,10 @@ class Search:
                 lead -= spent
 
     def _shortcuts(self) -> Work:
-        for model in guesses(self.knowledge.language, self.knowledge.rules, self.max_points):
+        for model in guesses(self.knowledge.window, self.knowledge.rules, self.max_points):
             for rule in self._rules:
                 yield 1 + math.prod(model.sizes) // 256
-                if not model.satisfies(rule):
+                if not model.holds(rule):
                     break
             else:
                 self.knowledge.record_model(model)
@@ -95,9 +96,9 @@ class Search:
 
     def _refute_in(self, shape: Shape) -> Work:
         knowledge = self.knowledge
-        finder = Finder(knowledge.language, self._rules, shape, self.deadline, list(knowledge.open))
+        finder = Finder(knowledge.window, self._rules, shape, self.deadline, list(knowledge.open))
         while finder.solver.variable_count < _MAX_VARIABLES:
-            found = yield from finder.attempt(knowledge.open if knowledge.models else None)
+            found = yield from finder.attempt(knowledge.open if knowledge.has_model else None)
             if found is False:
                 self.exhausted = [*(other for other in self.exhausted if not contains(shape, other)), shape]
                 return

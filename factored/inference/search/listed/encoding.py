@@ -7,10 +7,11 @@ from functools import cache
 
 import numpy as np
 
-from factored.databases.claim import Claim, Operand, Relation
+from factored.base.claim import Relation
 from factored.databases.events import Split, from_mask, split_of, to_mask
-from factored.databases.language import Language
+from factored.databases.listed_claim import ListedClaim, Operand
 from factored.databases.model import GridModel
+from factored.databases.window import Window
 from factored.inference.search.listed.shapes import Shape
 from factored.sat.solver import FALSE, TRUE, Solver
 
@@ -27,21 +28,21 @@ class ShapeFormula:
 
     def __init__(
         self,
-        language: Language,
+        window: Window,
         sizes: Shape,
         solver: Solver,
         base: GridModel | None = None,
         values: Sequence[Sequence[int]] | None = None,
     ) -> None:
-        self.language, self.sizes, self.solver = language, sizes, solver
+        self.window, self.sizes, self.solver = window, sizes, solver
         self._all_factors = (1 << len(sizes)) - 1
         self._points = range(math.prod(sizes))
         self._base = base
-        self._values = values or list(map(range, language.space.shape))
+        self._values = values or list(map(range, window.space.shape))
         self.choices = [
             [self._one_of(size, allowed, code) for code in codes]
             for size, allowed, codes in zip(
-                language.space.shape, self._values, self._fixed_codes(), strict=True
+                window.space.shape, self._values, self._fixed_codes(), strict=True
             )
         ]
         """For each coordinate of the sample space and each point, one literal for each value."""
@@ -51,13 +52,13 @@ class ShapeFormula:
         self._reaches: dict[tuple[int, int], list[int]] = {}
         self._splits: dict[tuple[int, int], int] = {}
         self._histories: dict[Split, list[int]] = {}
-        self._tied: dict[Claim, list[int]] = {}
-        self._claims: dict[Claim, int] = {}
-        solver.add_all([literal] for literal in self._inside(language.everything))
+        self._tied: dict[ListedClaim, list[int]] = {}
+        self._claims: dict[ListedClaim, int] = {}
+        solver.add_all([literal] for literal in self._inside(window.everything))
 
     def _fixed_codes(self) -> Iterator[list[int]]:
         """Yield each coordinate's value at each point of the base model, and -1 at the other points."""
-        for column in self.language.space.columns.values():
+        for column in self.window.space.columns.values():
             codes = np.full(self.sizes, -1)
             if self._base is not None:
                 old = self._base.sizes + (1,) * (len(self.sizes) - len(self._base.sizes))
@@ -77,7 +78,7 @@ class ShapeFormula:
             self.solver.exactly_one([literals[value] for value in allowed])
         return literals
 
-    def holds(self, claim: Claim) -> int:
+    def holds(self, claim: ListedClaim) -> int:
         """Return a literal that is true exactly in the models where the claim is."""
         if claim not in self._claims:
             any_of, all_of = self.solver.any_of, self.solver.all_of
@@ -95,9 +96,9 @@ class ShapeFormula:
             self._claims[claim] = all_of(clauses)
         return self._claims[claim]
 
-    def repair(self, rule: Claim, model: GridModel) -> None:
+    def repair(self, rule: ListedClaim, model: GridModel) -> None:
         """Demand enough of a rule to exclude a model that breaks it."""
-        if rule.events == (self.language.everything,):
+        if rule.events == (self.window.everything,):
             self.solver.add([self.holds(rule)])
         elif rule.relation is Relation.ORTHOGONAL:
             for (overlap,) in rule.clauses:
@@ -106,10 +107,10 @@ class ShapeFormula:
         else:
             self._forbid_separation(rule, model)
 
-    def _table(self, rule: Claim, event: int) -> tuple[Split, Split]:
+    def _table(self, rule: ListedClaim, event: int) -> tuple[Split, Split]:
         return self._cut(rule.left.blocks, event), self._cut(rule.right.blocks, event)
 
-    def _forbid_separation(self, rule: Claim, model: GridModel) -> None:
+    def _forbid_separation(self, rule: ListedClaim, model: GridModel) -> None:
         """Demand that, in some event, the factors that keep the sides apart in the model fail to."""
         events = [overlap.event for overlap in rule.clauses[0]]
         if rule not in self._tied:
@@ -126,7 +127,7 @@ class ShapeFormula:
             )
             self.solver.add([-tied, -apart[0], -apart[1]])
 
-    def _require_chimeras(self, rule: Claim, event: int) -> None:
+    def _require_chimeras(self, rule: ListedClaim, event: int) -> None:
         """Demand a set of factors across which every chimera of a row and a column lies in both.
 
         This says the same as disjoint histories, and the solver draws its consequences much sooner.
@@ -152,27 +153,27 @@ class ShapeFormula:
 
     def model(self) -> GridModel:
         """Return the model that the solver has just found."""
-        space, value = self.language.space, self.solver.value
+        space, value = self.window.space, self.solver.value
         codes = [
             [[*map(value, literals)].index(True) for literals in coordinate] for coordinate in self.choices
         ]
         cells = np.zeros(len(self._points), dtype=np.intp)
         for size, code in zip(space.shape, codes, strict=True):
             cells = cells * size + code
-        return GridModel(self.language, self.sizes, np.searchsorted(space.cells, cells))
+        return GridModel(self.window, self.sizes, np.searchsorted(space.cells, cells))
 
     def _history(self, operand: Operand, event: int) -> list[int]:
         """Return, for each factor, whether it is in the history. That of a refinement is the union."""
-        parts = [self._split_history(self.language.blocks(position), event) for position in operand.positions]
+        parts = [self._split_history(self.window.blocks(position), event) for position in operand.positions]
         return [self.solver.any_of(memberships) for memberships in zip(*parts, strict=True)]
 
     def _split_history(self, blocks: Split, event: int) -> list[int]:
-        split = blocks if event == self.language.everything else split_of(blocks, event)
+        split = blocks if event == self.window.everything else split_of(blocks, event)
         if len(split) < 2:
             return [FALSE] * len(self.sizes)
         if split not in self._histories:
             self._cut(blocks, event)
-            if event == self.language.everything:
+            if event == self.window.everything:
                 candidates = [self._all_factors ^ 1 << axis for axis in range(len(self.sizes))]
             else:
                 candidates = list(range(self._all_factors))
@@ -207,7 +208,7 @@ class ShapeFormula:
         return all_of([self._is_product(event, factors), -any_of(clashes)])
 
     def _is_product(self, event: int, factors: int) -> int:
-        if not factors or event == self.language.everything:
+        if not factors or event == self.window.everything:
             return TRUE
         others = self._all_factors ^ factors
         key = event, min(factors, others)
@@ -227,7 +228,7 @@ class ShapeFormula:
         """Return, for each part on `factors`, whether some point of the event has it."""
         if (event, factors) not in self._reaches:
             if factors == self._all_factors:
-                space = self.language.space
+                space = self.window.space
                 self.events += 1
                 cells = np.zeros(math.prod(space.shape), dtype=np.bool_)
                 cells[space.cells] = to_mask(event, space.size)
@@ -240,7 +241,7 @@ class ShapeFormula:
 
     def _diagram(self, coordinate: int, cells: int) -> list[int]:
         """Return, for each point, whether its coordinates from this one on name one of the `cells`."""
-        shape = self.language.space.shape
+        shape = self.window.space.shape
         while coordinate < len(shape) and shape[coordinate] == 1:
             coordinate += 1
         width = math.prod(shape[coordinate + 1 :])

@@ -10,12 +10,14 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
+from factored.base.claim import Relation
 from factored.base.deadline import Deadline
-from factored.databases.claim import Claim, Relation
+from factored.databases.listed_claim import ListedClaim
 from factored.databases.model import GridModel
-from factored.inference.knowledge import Knowledge, Work
+from factored.inference.knowledge import Work
 from factored.inference.search.listed.finder import Finder, checking_order
 from factored.inference.search.listed.shapes import Shape
+from factored.inference.search.listed.view import ListedKnowledge
 from factored.inference.search.listed.without_solver import without_repeats, without_value
 
 __all__ = ["Growth"]
@@ -28,7 +30,7 @@ _NEW_VALUES = 8
 class Growth:
     """A seeded walk among the models of the orthogonality rules."""
 
-    def __init__(self, knowledge: Knowledge, deadline: Deadline, max_points: int) -> None:
+    def __init__(self, knowledge: ListedKnowledge, deadline: Deadline, max_points: int) -> None:
         self._knowledge, self._deadline = knowledge, deadline
         self._max_points = min(max_points, _MAX_POINTS)
         rules = checking_order(knowledge.rules)
@@ -54,9 +56,9 @@ class Growth:
             yield 1
 
     def _cut_back(self, model: GridModel | None) -> GridModel:
-        language = self._knowledge.language
+        window = self._knowledge.window
         if model is None or not model.sizes:
-            return GridModel(language, (), np.array([self._random.randrange(language.space.size)]))
+            return GridModel(window, (), np.array([self._random.randrange(window.space.size)]))
         axis = self._random.randrange(len(model.sizes))
         smaller = without_value(model, axis, self._random.randrange(model.sizes[axis]))
         return self._cut_back(smaller) if smaller.sizes and self._random.random() < 0.5 else smaller
@@ -70,7 +72,7 @@ class Growth:
         for shape in [(*sizes, 2), *shapes]:
             if math.prod(shape) <= self._max_points:
                 yield Finder(
-                    model.language,
+                    model.window,
                     self._orthogonal,
                     shape,
                     self._deadline,
@@ -87,12 +89,12 @@ class Growth:
                     *self._random.sample(range(size), min(size, _NEW_VALUES)),
                 }
             )
-            for column, size in ((c, len(c.values)) for c in model.language.space.columns.values())
+            for column, size in ((c, len(c.values)) for c in model.window.space.columns.values())
         ]
 
-    def _broken(self, model: GridModel) -> Generator[int, None, Claim | None]:
+    def _broken(self, model: GridModel) -> Generator[int, None, ListedClaim | None]:
         for count, rule in enumerate(self._others, 1):
-            if not model.satisfies(rule):
+            if not model.holds(rule):
                 yield 5 + count % 64 // 4
                 return rule
             if not count % 64:
@@ -105,7 +107,7 @@ class Growth:
             grown = None
             for finder in self._extensions(model):
                 # Make one extension serve as many rules as it can, to keep the model small.
-                wanted: Claim | None = rule
+                wanted: ListedClaim | None = rule
                 while wanted and (found := (yield from finder.also(wanted).find(None, _PATIENCE))):
                     grown, wanted = found, (yield from self._broken(found))
                 if grown:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from factored.databases.claim import Claim
 from factored.databases.events import from_mask, to_mask
-from factored.databases.language import Language
+from factored.databases.listed_claim import ListedClaim
+from factored.databases.window import Window
 from factored.inference.search.listed.encoding import ShapeFormula
 from factored.sat.solver import TRUE, Solver
 
@@ -18,7 +18,7 @@ _MAX_VALUES = 16
 _MAX_OUTCOMES = 4096
 
 
-def break_symmetry(formula: ShapeFormula, claims: Sequence[Claim] | None) -> None:
+def break_symmetry(formula: ShapeFormula, claims: Sequence[ListedClaim] | None) -> None:
     """Demand that a model comes no later in dictionary order than some of its renamings.
 
     The least of all its renamings meets every such demand, so no model is lost but for a copy. Factors and
@@ -34,7 +34,7 @@ def break_symmetry(formula: ShapeFormula, claims: Sequence[Claim] | None) -> Non
             _at_most(
                 formula.solver, (pair for p, q in moved for pair in zip(words[p], words[q], strict=True))
             )
-    for coordinate, order in _outcome_symmetries(formula.language, claims) if claims is not None else ():
+    for coordinate, order in _outcome_symmetries(formula.window, claims) if claims is not None else ():
         first = formula.choices[coordinate][0]
         _at_most(formula.solver, zip(first[1:], [first[value] for value in order[1:]], strict=True))
 
@@ -52,10 +52,10 @@ def _at_most(solver: Solver, pairs: Iterable[tuple[int, int]]) -> None:
         equal = still
 
 
-def _outcome_symmetries(language: Language, claims: Sequence[Claim]) -> Iterator[tuple[int, list[int]]]:
+def _outcome_symmetries(window: Window, claims: Sequence[ListedClaim]) -> Iterator[tuple[int, list[int]]]:
     """Yield the turns of one coordinate's values that keep each partition and condition in the claims."""
-    space = language.space
-    if space.where is not None or space.size > _MAX_OUTCOMES:
+    space = window.space
+    if not space.is_product or space.size > _MAX_OUTCOMES:
         return
     families = {
         family for claim in claims for family in (claim.left.blocks, claim.right.blocks, claim.events)

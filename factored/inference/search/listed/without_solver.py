@@ -6,36 +6,37 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from factored.databases.claim import Claim, Relation
-from factored.databases.language import Language
+from factored.base.claim import Relation
+from factored.databases.listed_claim import ListedClaim
 from factored.databases.model import GridModel
+from factored.databases.window import Window
 from factored.lattice.ground import Indices
 from factored.lattice.labels import encode
 
 __all__ = ["guesses", "shrunk", "without_repeats", "without_value"]
 
 
-def guesses(language: Language, rules: Sequence[Claim], max_points: int) -> Iterator[GridModel]:
+def guesses(window: Window, rules: Sequence[ListedClaim], max_points: int) -> Iterator[GridModel]:
     """Yield candidates whose points are the outcomes: with one factor, and with named variables as factors.
 
     They settle many databases whose smallest model has too many points for a solver.
     """
-    size = language.space.size
+    size = window.space.size
     if not 1 < size <= max_points:
         return
-    yield GridModel(language, (size,), np.arange(size))
+    yield GridModel(window, (size,), np.arange(size))
     mentions = Counter(
         position
         for rule in rules
-        if rule.relation is Relation.ORTHOGONAL and rule.events == (language.everything,)
+        if rule.relation is Relation.ORTHOGONAL and rule.events == (window.everything,)
         for position in rule.left.positions + rule.right.positions
     )
-    positions = range(len(language.names))
+    positions = range(len(window.names))
     for order in (sorted(positions, key=lambda position: -mentions[position]), positions):
         sizes: list[int] = []
         cells = np.zeros(size, dtype=np.intp)
         for position in order:
-            labels = encode(language.codes(position))
+            labels = encode(window.codes(position))
             count = int(labels.max()) + 1
             joint, wanted = cells * count + labels, math.prod(sizes) * count
             if (
@@ -45,7 +46,7 @@ def guesses(language: Language, rules: Sequence[Claim], max_points: int) -> Iter
             ):
                 sizes, cells = [*sizes, count], joint
         rest = size // math.prod(sizes)
-        yield GridModel(language, sizes + [rest] * (rest > 1), np.argsort(cells, kind="stable"))
+        yield GridModel(window, sizes + [rest] * (rest > 1), np.argsort(cells, kind="stable"))
 
 
 def without_repeats(model: GridModel) -> GridModel:
@@ -54,12 +55,12 @@ def without_repeats(model: GridModel) -> GridModel:
     for axis in range(grid.ndim):
         slices = [part.tobytes() for part in np.moveaxis(grid, axis, 0)]
         grid = grid.take([slices.index(part) for part in dict.fromkeys(slices)], axis)
-    return model if grid.size == len(model.numbers) else _from_grid(model.language, grid)
+    return model if grid.size == len(model.numbers) else _from_grid(model.window, grid)
 
 
 def without_value(model: GridModel, axis: int, value: int) -> GridModel:
     """Return the model without one value of one factor. Its orthogonalities all survive."""
-    return _from_grid(model.language, np.delete(model.numbers.reshape(model.sizes), value, axis))
+    return _from_grid(model.window, np.delete(model.numbers.reshape(model.sizes), value, axis))
 
 
 def shrunk(model: GridModel, acceptable: Callable[[GridModel], bool]) -> GridModel:
@@ -72,5 +73,5 @@ def shrunk(model: GridModel, acceptable: Callable[[GridModel], bool]) -> GridMod
         model = found
 
 
-def _from_grid(language: Language, grid: Indices) -> GridModel:
-    return GridModel(language, grid.squeeze().shape, grid.ravel())
+def _from_grid(window: Window, grid: Indices) -> GridModel:
+    return GridModel(window, grid.squeeze().shape, grid.ravel())

@@ -1,0 +1,69 @@
+"""How the prover's work is counted and bounded.
+
+Work is counted in *conflicts* of the SAT solver, about 50 microseconds each, and all else at a fixed rate. So
+a run is the same on every machine. These numbers bear only on what is found in time, never on what is true.
+"""
+
+# Turns.
+SEARCH_HEAD_START = 300
+"""Most claims are false, and tiny models show it before the prover has stated its laws."""
+WINDOW_SURCHARGE = 3
+"""Work on windows counts so many times. Most claims that the facts leave open turn out to be false."""
+CONFLICTS_FOR_NEVER_BEFORE = 300
+"""What `infer` gives the prover for "never before", which nobody asked for, once the rest is done."""
+CONFLICTS_BETWEEN_REPORTS = 500
+
+# Facts.
+RULES_PER_CONFLICT = 10
+DEPENDENCES_PER_CONFLICT = 50
+MAX_READERS_TO_PAIR = 64
+"""Pairs of the variables that read one declared variable grow as the square of their number."""
+MAX_OUTCOMES_FOR_DEPENDENCES = 2**14
+MAX_OUTCOMES_OF_A_SUM = 2**10
+"""A step about two sums needs both in one window."""
+
+# Windows.
+MAX_OUTCOMES_FOR_ONE_WINDOW = 2**12
+"""Up to this size the whole sample space is tried as a window, without a bound on the effort."""
+MAX_OUTCOMES_WITHOUT_PARTS = 16
+"""Up to this size it is the only window, since a part is hardly quicker."""
+MAX_OUTCOMES_TO_WIDEN_TO = 2**10
+WINDOW_ROUNDS = ((0, 1500), (1, 3000), (2, 10_000), (3, 30_000), (4, 100_000))
+"""How many variables are added around a claim's own, and the conflicts that each such window may take."""
+
+# One window's theory.
+STEPS_PER_CONFLICT = 10
+SMALL_THEORY = 5000
+"""Below this many steps, claims are tried only at the end of a stage."""
+MAX_STEPS = 600_000
+MAX_EVENT_BITS = 2**31
+"""These two keep a theory within about a gigabyte."""
+MAX_TABLE_BITS = 2**26
+MAX_VARIABLES_TO_COMPARE = 64
+"""Functions of two variables are looked for among all triples of these."""
+MAX_BITS_TO_PAIR = 10
+"""The last stage names the XOR of every two bits, and then goes through all triples of those."""
+MANY_RULES = 20
+SIMPLE_RULE_CELLS = 8
+"""Among many rules the simple ones imply most others. This many cells are two bits, given a third."""
+STEPS_PER_AUDIT = 5000
+
+# Proposals.
+RULES_AT_A_TIME = 4
+FAILURES_PER_ROUND = 20
+FAILURES_AMONG_OLDEST = 2
+COVERS_PER_ROUND = 100
+"""These bound what is learned from one proposal: more would mostly say the same again."""
+MAX_OUTCOMES_TO_NAME = 256
+MAX_OUTCOMES_TO_PAIR = 256
+"""Naming each outcome, and the edge and corner laws, take memory in the square of the outcomes."""
+MAX_OUTCOMES_FOR_RINGS = 2**10
+"""A ring can have a cell for each outcome. Past this, the closure law has only its listed instances."""
+
+# Fewest rules.
+MAX_RULES_TO_CHOOSE_AMONG = 100
+CONFLICTS_PER_RULE = 30_000
+CONFLICTS_TO_REPLACE_A_RULE = 5000
+CONFLICTS_TO_MINIMIZE = 500_000
+CONFLICTS_PER_SUBSET = 200_000
+"""For each set of rules that `repairs` tries."""

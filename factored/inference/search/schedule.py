@@ -1,0 +1,37 @@
+"""Running the kinds of search by turns."""
+
+from contextlib import suppress
+
+from factored.base.deadline import Deadline
+from factored.base.errors import LimitError
+from factored.inference.knowledge import Knowledge, Work
+from factored.inference.search.listed.by_shape import ListedSearch
+from factored.inference.search.listed.shapes import Shape
+from factored.inference.search.listed.view import ListedKnowledge
+
+__all__ = ["Search"]
+
+
+class Search:
+    """Refutes the open claims, and finds a first model."""
+
+    def __init__(self, knowledge: Knowledge, deadline: Deadline, max_points: int) -> None:
+        self._knowledge, self._deadline, self._max_points = knowledge, deadline, max_points
+        self._listed: ListedSearch | None = None
+
+    @property
+    def exhausted(self) -> list[Shape]:
+        """The largest shapes known to hold no countermodel to a claim that is still open."""
+        return self._listed.exhausted if self._listed else []
+
+    @property
+    def unfinished(self) -> list[Shape]:
+        """The shapes that were searched in part."""
+        listed = self._listed
+        return [shape for shape in listed.tried if not listed.is_exhausted(shape)] if listed else []
+
+    def run(self) -> Work:
+        """Search until nothing is left to try."""
+        with suppress(LimitError):
+            self._listed = ListedSearch(ListedKnowledge(self._knowledge), self._deadline, self._max_points)
+            yield from self._listed.run()
