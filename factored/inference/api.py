@@ -84,7 +84,7 @@ def infer(
         The (earlier, later) pairs to decide, if not all.
     models
         Models of the rules to start from: each a `Model`, a `NetworkModel`, a `BayesianNetwork`, or a
-        directed acyclic graph as networkx or a list of edges gives it. Nodes that are no variables are hidden.
+        directed acyclic graph (networkx, or a list of edges). Other nodes than variables are hidden.
     progress
         Called now and then with the task, how many pairs are decided, and their number.
 

@@ -43,7 +43,7 @@ class ListedSearch:
         return any(contains(larger, shape) for larger in self.exhausted)
 
     def run(self) -> Work:
-        """ListedSearch until every shape within the limit is exhausted. Half the effort goes to the shortcuts."""
+        """Search until every shape within the limit is exhausted. Half the effort goes to the shortcuts."""
         shortcuts, lead = self._shortcuts(), -_SMALL_SHAPES_FIRST
         sizes = sorted(self.knowledge.window.space.shape)
         if len(sizes) > 1 and sizes[-1] * sizes[-2] > _MAX_VALUE_PAIRS:
