@@ -1,4 +1,4 @@
-"""Counting and listing all structures that obey some rules.
+"""Counting and listing all structures that obey some axioms.
 
 Each statement is a variable of a SAT formula, and each instance of an axiom a clause. The solver is asked
 only for the least structure of each class under relabelling; the others are its images.
@@ -16,14 +16,14 @@ from factored.axioms.rules import (
     SYMMETRY,
     WEAK_UNION,
     Axiom,
-    Rules,
+    AxiomNames,
     Triple,
     chosen_axioms,
     includes_semigraphoid,
-    rule_names,
+    axiom_names,
 )
-from factored.axioms.statements import Names, Variables
-from factored.axioms.structure import Rows, Structure
+from factored.axioms.statements import VariableOrder, Variables
+from factored.axioms.structure import StatementRows, Structure
 from factored.base.deadline import Deadline, OutOfTimeError
 from factored.base.errors import InputError, LimitError
 from factored.base.progress import Progress, silent
@@ -41,15 +41,15 @@ MAX_ATOMS_WITHOUT_TIME_LIMIT = 25
 def count_structures(
     variables: Variables,
     *,
-    rules: Rules = "semigraphoid",
+    rules: AxiomNames = "semigraphoid",
     up_to_relabelling: bool = False,
     time_limit: float | None = None,
     progress: Progress = silent,
 ) -> int:
-    """Return how many sets of statements about the variables obey `rules`.
+    """Return how many sets of statements about the variables obey some axioms.
 
-    The cost is one SAT call for each class under relabelling. Past 4 variables (3 if the rules lack a
-    semigraphoid axiom, 6 for DAGs) a count may never end, so it is refused unless it has a time limit.
+    The cost is one SAT call for each class under relabelling. Past 4 variables (3 without one of the
+    semigraphoid axioms, 6 for DAGs) a count may never end, so it is refused unless it has a time limit.
 
     Parameters
     ----------
@@ -61,7 +61,19 @@ def count_structures(
     up_to_relabelling
         Count structures that differ by a permutation of the variables as one.
     time_limit
-        Seconds, after which `UndecidedError` is raised with the count so far.
+        Seconds.
+
+    Returns
+    -------
+    int
+        The number of structures, or of their classes under relabelling.
+
+    Raises
+    ------
+    LimitError
+        If the count may never end and has no time limit, or past 6 variables.
+    UndecidedError
+        If the time limit passes. The message has the count so far.
 
     Examples
     --------
@@ -84,16 +96,26 @@ def count_structures(
 def structures(
     variables: Variables,
     *,
-    rules: Rules = "semigraphoid",
+    rules: AxiomNames = "semigraphoid",
     up_to_relabelling: bool = False,
     time_limit: float | None = None,
 ) -> Iterator[Structure]:
     """Yield, lazily and once each, the structures that `count_structures` counts, on up to 6 variables.
 
+    Returns
+    -------
+    Iterator[Structure]
+        Class by class under relabelling.
+
+    Raises
+    ------
+    UndecidedError
+        While it is gone through, if the time limit passes.
+
     Examples
     --------
     >>> [list(structure) for structure in structures("X, Y")]
-    [[], [<X ⊥ Y>]]
+    [[], [Claim(text='X ⊥ Y')]]
     """
     deadline, census = Deadline(time_limit), Census(variables, rules)
 
@@ -109,13 +131,13 @@ def structures(
 class Census:
     """The search for all structures of one kind. A structure is a truth value for each of `atoms`."""
 
-    def __init__(self, variables: Variables, rules: Rules) -> None:
-        self._names, named = Names(variables), set(rule_names(rules))
+    def __init__(self, variables: Variables, rules: AxiomNames) -> None:
+        self._names, named = VariableOrder(variables), set(axiom_names(rules))
         self._dags, self._gaussoids = "dag" in named, "gaussoid" in named
         self._axioms = chosen_axioms(named - {"dag", "gaussoid"} or "semigraphoid")
         if self._dags or self._gaussoids:
             if len(named) > 1:
-                raise InputError("'dag' and 'gaussoid' cannot be combined with other rules")
+                raise InputError("'dag' and 'gaussoid' cannot be combined with other axioms")
             self._axioms = chosen_axioms("compositional-graphoid")
         self._elementary = includes_semigraphoid(self._axioms)
         self._symmetric = SYMMETRY in self._axioms
@@ -152,9 +174,9 @@ class Census:
 
     def structure(self, packed: bytes) -> Structure:
         """Return one of the structures of an orbit."""
-        rows: Rows = {}
+        rows: StatementRows = {}
         for x, y, z in compress(self.atoms, self._unpacked(packed).tolist()):
-            for left, right in ((x, y), (y, x))[: 1 + self._symmetric]:
+            for left, right in [(x, y), (y, x)] if self._symmetric else [(x, y)]:
                 row = rows.setdefault(left, {})
                 row[right] = row.get(right, 0) | 1 << z
         return Structure(self._names, rows, symmetric=self._symmetric, elementary=self._elementary)
@@ -167,7 +189,8 @@ class Census:
         everything = (1 << len(self._names)) - 1
         choices = list(singles(everything) if self._elementary else range(1, everything + 1))
         for chosen in product(choices, repeat=sides):
-            if sum(map(int.bit_count, chosen)) == sum(chosen).bit_count():
+            are_disjoint = sum(map(int.bit_count, chosen)) == sum(chosen).bit_count()
+            if are_disjoint:
                 yield from ((*chosen, z) for z in subsets(everything - sum(chosen)))
 
     def _relabellings(self) -> Indices:

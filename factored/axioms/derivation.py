@@ -1,57 +1,76 @@
 """Derivations in the six axioms: how they are read off a saturation, and how they are replayed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from factored.axioms.bits import singles
 from factored.axioms.rules import AXIOMS, CONTRACTION, DECOMPOSITION, SYMMETRY, WEAK_UNION, Axiom, Triple
 from factored.axioms.saturation import Saturation
-from factored.axioms.statements import Independence
+from factored.axioms.statements import is_about_disjoint_sets, sets_of
+from factored.base.claim import Claim, Relation
+from factored.base.errors import EvidenceError
 from factored.base.deadline import Deadline
 from factored.base.html import Cells, Displayable, Parts
 
 __all__ = ["Derivation", "Step", "derive"]
 
 
+_PREMISE = "premise"
+
+
 @dataclass(frozen=True)
 class Step:
     """A statement, with the axiom that gives it (or "premise") and the indices of the steps that it uses."""
 
-    statement: Independence
+    statement: Claim
     rule: str
     uses: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
 class Derivation(Displayable):
-    """Steps that lead from `premises` to the last statement by `rules`. It prints numbered from 1."""
+    """Steps that lead from `premises` to the last statement, by the axioms in `rules`. It prints from 1."""
 
-    premises: tuple[Independence, ...]
+    premises: tuple[Claim, ...]
     rules: tuple[str, ...]
     steps: tuple[Step, ...]
 
     def verify(self) -> bool:
-        """Return whether every step is a premise, or one use of one of the rules on earlier steps."""
-        premises = set(self.premises)
-        return bool(self.steps) and all(
-            step.statement in premises if step.rule == "premise" else self._follows(index)
-            for index, step in enumerate(self.steps)
-        )
+        """Check that every step is a premise, or one use of one of the axioms on earlier steps.
 
-    def _follows(self, index: int) -> bool:
-        step = self.steps[index]
-        if step.rule not in self.rules or not step.uses or not all(0 <= use < index for use in step.uses):
-            return False
-        used = [self.steps[use].statement for use in step.uses]
-        first, last = used[0], step.statement
-        y, w = first.right & last.right, first.right ^ last.right
-        if step.rule == SYMMETRY.name:
-            y, w = first.right, frozenset()
-        return bool(y) and AXIOMS[step.rule].instance(first.left, y, w, first.given & last.given) == (
-            used,
-            last,
-        )
+        Returns
+        -------
+        bool
+            True.
+
+        Raises
+        ------
+        EvidenceError
+            Naming the first step that is neither.
+        """
+        if not self.steps:
+            raise EvidenceError("the derivation has no step")
+        premises = {sets_of(claim) for claim in self.premises if claim.relation is Relation.ORTHOGONAL}
+        for index, step in enumerate(self.steps):
+            if fault := self._fault(step, self.steps[:index], premises):
+                raise EvidenceError(f"step {index + 1}, {step.statement}, {fault}")
+        return True
+
+    def _fault(self, step: Step, earlier: Sequence[Step], premises: Set[Triple]) -> str | None:
+        claim = step.statement
+        if claim.relation is not Relation.ORTHOGONAL or not is_about_disjoint_sets(claim):
+            return "is no orthogonality of disjoint sets"
+        if step.rule == _PREMISE:
+            return None if sets_of(claim) in premises else "is not among the premises"
+        if step.rule not in self.rules or step.rule not in AXIOMS:
+            return f"is by {step.rule!r}, which is not among the axioms"
+        if not step.uses or not all(0 <= use < len(earlier) for use in step.uses):
+            return "must use earlier steps, and only those"
+        used = [sets_of(earlier[use].statement) for use in step.uses]
+        if not _is_instance(AXIOMS[step.rule], used, sets_of(claim)):
+            return f"does not follow by {step.rule} from the steps that it uses"
+        return None
 
     def _parts(self) -> Parts:
         rows = [
@@ -61,95 +80,155 @@ class Derivation(Displayable):
         yield Cells(["step", "statement", "by"], rows)
 
 
-class _Reason(NamedTuple):
-    axiom: Axiom
-    premises: list[Triple]
+def _is_instance(axiom: Axiom, premises: list[Triple], conclusion: Triple) -> bool:
+    """Read X, Y, W and Z off the first premise and the conclusion, and see whether they give just these."""
+    (x, first_right, first_given), (_, last_right, last_given) = premises[0], conclusion
+    if axiom is SYMMETRY:
+        y, w = first_right, frozenset()
+    else:  # One of the two right sides is Y, and the other is Y with W.
+        y, w = first_right & last_right, first_right ^ last_right
+    return bool(y) and axiom.instance(x, y, w, first_given & last_given) == (premises, conclusion)
 
 
 def derive(
     saturation: Saturation, premises: Sequence[Triple], goal: Triple, rules: Iterable[str], deadline: Deadline
 ) -> Derivation:
     """Return a derivation of `goal`, which a recording saturation has reached from `premises`."""
-    proof = _Proof(saturation, premises)
-    pending = [goal]
-    while pending:
-        deadline.check()
-        pending += proof.missing_for(pending.pop())
-    order: dict[Triple, int] = {}
-    pending = [goal]
-    while pending:
-        if waiting := [used for used in proof.uses(pending[-1]) if used not in order]:
-            pending += reversed(waiting)
-        else:
-            order.setdefault(pending.pop(), len(order))
+    established = _Established(saturation, premises)
+    established.work_back_from(goal, deadline)
+    numbers = established.in_order_of_use(goal)
     statement = saturation.names.statement
-    steps = [Step(statement(t), proof.rule(t), tuple(order[used] for used in proof.uses(t))) for t in order]
+    steps = [
+        Step(statement(triple), established.rule(triple), tuple(numbers[u] for u in established.uses(triple)))
+        for triple in numbers
+    ]
     return Derivation(tuple(map(statement, premises)), tuple(rules), tuple(steps))
 
 
-class _Proof:
-    """Established statements, each with its reason. A premise has none."""
+class _Use(NamedTuple):
+    """An axiom on four sets of variables."""
+
+    axiom: Axiom
+    x: int
+    y: int
+    w: int
+    z: int
+
+    def instance(self) -> tuple[list[Triple], Triple]:
+        return self.axiom.instance(self.x, self.y, self.w, self.z)
+
+
+class _Established:
+    """Statements, each with the use of an axiom that gives it. A premise has none.
+
+    Under the semigraphoid axioms a saturation keeps only elementary statements, and logs only the axioms that
+    merge two of them. So two kinds of step are filled in here: the contractions that build a wide statement
+    from narrower ones, and the symmetries, decompositions and weak unions that weaken one.
+    """
 
     def __init__(self, saturation: Saturation, premises: Sequence[Triple]) -> None:
         self._saturation = saturation
-        self._reasons: dict[Triple, _Reason | None] = dict.fromkeys(sorted(premises))
+        self._reasons: dict[Triple, _Use | None] = dict.fromkeys(sorted(premises))
 
     def rule(self, triple: Triple) -> str:
         reason = self._reasons[triple]
-        return reason.axiom.name if reason else "premise"
+        return reason.axiom.name if reason else _PREMISE
 
     def uses(self, triple: Triple) -> list[Triple]:
         reason = self._reasons[triple]
-        return reason.premises if reason else []
+        return reason.instance()[0] if reason else []
 
-    def missing_for(self, goal: Triple) -> list[Triple]:
-        """Establish `goal` and return nothing, or return it again before a statement that it needs first."""
-        if goal in self._reasons:
-            return []
-        if stronger := self._stronger(goal):
-            self._weaken(stronger, goal)
-            return []
-        axiom, roles = self._last_step(goal)
-        premises, conclusion = axiom.instance(*roles)
-        for premise in premises:
-            if premise not in self._reasons:
-                return [goal, premise]
-        self._reasons.setdefault(conclusion, _Reason(axiom, premises))
-        return [goal]
+    def work_back_from(self, goal: Triple, deadline: Deadline) -> None:
+        """Establish `goal` and all that it needs. A long derivation would overflow Python's own stack."""
+        pending = [goal]
+        while pending:
+            deadline.check()
+            wanted = pending[-1]
+            if wanted in self._reasons:
+                pending.pop()
+            elif stronger := self._stronger_than(wanted):
+                self._weaken(stronger, wanted)
+            else:
+                use = self._last_use(wanted)
+                missing = [premise for premise in use.instance()[0] if premise not in self._reasons]
+                if missing:
+                    pending.append(missing[0])
+                else:
+                    self._apply(use)
 
-    def _last_step(self, goal: Triple) -> tuple[Axiom, Sequence[int]]:
-        """Return an axiom and its X, Y, W and Z, whose conclusion is `goal` or can be weakened to it."""
+    def in_order_of_use(self, goal: Triple) -> dict[Triple, int]:
+        """Number `goal` and the statements that it rests on, each after those that it uses."""
+        numbers: dict[Triple, int] = {}
+        pending = [goal]
+        while pending:
+            if unnumbered := [used for used in self.uses(pending[-1]) if used not in numbers]:
+                pending += reversed(unnumbered)
+            else:
+                numbers.setdefault(pending.pop(), len(numbers))
+        return numbers
+
+    def _apply(self, use: _Use) -> Triple:
+        _, conclusion = use.instance()
+        self._reasons.setdefault(conclusion, use)
+        return conclusion
+
+    def _last_use(self, goal: Triple) -> _Use:
+        """Return a use of an axiom whose conclusion is `goal`, or can be weakened to it."""
         x, y, z = goal
-        if self._saturation.elementary and (x | y).bit_count() > 2:
-            halves = [
-                (b, side ^ b, other) for other, side in ((x, y), (y, x)) for b in singles(side) if b != side
-            ]
-            options = [roles for a, b, other in halves for roles in ((other, a, b, z), (other, b, a, z))]
-            return CONTRACTION, min(options, key=self._effort)
-        sides = [(x, y), (y, x)] if self._saturation.elementary else [(x, y)]
-        firing = next(f for side in sides for f in self._saturation.log[side] if f.added >> z & 1)
-        return firing.axiom, (firing.x, firing.y, firing.w, z ^ firing.extra)
+        is_wide = (x | y).bit_count() > 2
+        if self._saturation.elementary and is_wide:
+            return min(_contractions_to(goal), key=self._effort)
+        rows = [(x, y), (y, x)] if self._saturation.elementary else [(x, y)]
+        firings = (firing for row in rows for firing in self._saturation.log[row])
+        firing = next(firing for firing in firings if firing.added >> z & 1)
+        return _Use(firing.axiom, firing.x, firing.y, firing.w, z ^ firing.extra)
 
-    def _effort(self, roles: Sequence[int]) -> tuple[bool, int]:
+    def _effort(self, contraction: _Use) -> tuple[bool, int]:
         """Rank a contraction. The saturation stopped early, so only some splits are within reach."""
-        premises, _ = CONTRACTION.instance(*roles)
-        return not all(map(self._saturation.holds, premises)), sum(not self._stronger(p) for p in premises)
+        premises, _ = contraction.instance()
+        is_out_of_reach = not all(map(self._saturation.holds, premises))
+        still_to_derive = sum(self._stronger_than(premise) is None for premise in premises)
+        return is_out_of_reach, still_to_derive
 
-    def _stronger(self, goal: Triple) -> Triple | None:
-        """Return an established statement that symmetry, decomposition and weak union take to `goal`."""
-        x, y, z = goal
-        for a, b, c in self._reasons if self._saturation.elementary else ():
-            if not (c & ~z or z & ~(a | b | c)) and not ((x & ~a or y & ~b) and (x & ~b or y & ~a)):
-                return a, b, c
-        return None
+    def _stronger_than(self, goal: Triple) -> Triple | None:
+        if not self._saturation.elementary:
+            return None  # Then the log has the weakening steps too, of those axioms that are allowed.
+        return next((known for known in self._reasons if _weakens_to(known, goal)), None)
 
     def _weaken(self, current: Triple, goal: Triple) -> None:
+        """Trim the right side to one of the goal's, swap the sides, and so on until the goal is reached."""
+        goal_left, goal_right, goal_given = goal
         while current != goal:
             x, y, z = current
-            kept = goal[0] if y & goal[0] else goal[1]
-            if dropped := y & ~kept & ~goal[2]:
-                axiom, w = DECOMPOSITION, dropped
+            kept = goal_left if y & goal_left else goal_right
+            dropped, to_be_given = y & ~kept & ~goal_given, y & goal_given
+            if dropped:
+                use = _Use(DECOMPOSITION, x, y ^ dropped, dropped, z)
+            elif to_be_given:
+                use = _Use(WEAK_UNION, x, kept, to_be_given, z)
             else:
-                axiom, w = (SYMMETRY, 0) if y == kept else (WEAK_UNION, y ^ kept)
-            premises, current = axiom.instance(x, y ^ w, w, z)
-            self._reasons.setdefault(current, _Reason(axiom, premises))
+                use = _Use(SYMMETRY, x, y, 0, z)
+            current = self._apply(use)
+
+
+def _contractions_to(goal: Triple) -> Iterator[_Use]:
+    """Yield the contractions that give `goal`, or its mirror image, by adding one variable to a side."""
+    left, right, z = goal
+    for x, side in (left, right), (right, left):
+        for single in singles(side):
+            if rest := side ^ single:
+                yield _Use(CONTRACTION, x, single, rest, z)
+                yield _Use(CONTRACTION, x, rest, single, z)
+
+
+def _weakens_to(known: Triple, goal: Triple) -> bool:
+    """Return whether symmetry, decomposition and weak union take one statement to another."""
+    (left, right, given), (x, y, z) = known, goal
+    keeps_the_given = _within(given, z)
+    adds_only_from_the_sides = _within(z, left | right | given)
+    sides_fit = (_within(x, left) and _within(y, right)) or (_within(x, right) and _within(y, left))
+    return keeps_the_given and adds_only_from_the_sides and sides_fit
+
+
+def _within(part: int, whole: int) -> bool:
+    return not part & ~whole

@@ -7,17 +7,19 @@ from functools import reduce
 from typing import Any
 
 from factored.axioms.derivation import Derivation, derive
-from factored.axioms.rules import Rules, Triple, chosen_axioms
+from factored.axioms.rules import AxiomNames, Triple, chosen_axioms
 from factored.axioms.saturation import Saturation
 from factored.axioms.statements import (
     Independence,
-    Names,
+    VariableOrder,
     StatementLike,
     Statements,
     Variables,
-    listed_statements,
+    read_premises,
+    sets_of,
 )
 from factored.axioms.structure import Structure
+from factored.base.claim import Claim
 from factored.base.deadline import Deadline, OutOfTimeError
 from factored.base.html import Displayable, Parts
 from factored.base.progress import Progress, silent
@@ -36,12 +38,12 @@ class Implication(Displayable):
     derivation
         The proof, if it follows.
     counter_structure
-        If it does not: the least structure that holds the premises and obeys the rules.
+        If it does not: the least structure that holds the premises and obeys the axioms.
     unmentioned
         The conclusion's variables that no premise names. They alone refute it, and may be misspelt.
     """
 
-    conclusion: Independence
+    conclusion: Claim
     verdict: Verdict
     derivation: Derivation | None = None
     counter_structure: Structure | None = None
@@ -66,7 +68,7 @@ class Implication(Displayable):
         if self.derivation is not None:
             return f"{self.conclusion} follows", self.derivation
         if self.counter_structure is not None:
-            evidence = "this structure holds the premises, obeys the rules and lacks it"
+            evidence = "this structure holds the premises, obeys the axioms and lacks it"
             remark = "".join(f" (no premise names {name!r})" for name in self.unmentioned)
             return f"{self.conclusion} does not follow{remark}; {evidence}:", self.counter_structure
         return [f"whether {self.conclusion} follows is unknown: the time limit passed"]
@@ -75,27 +77,47 @@ class Implication(Displayable):
 def closure(
     statements: Statements,
     *,
-    rules: Rules = "semigraphoid",
+    rules: AxiomNames = "semigraphoid",
     variables: Variables | None = None,
     time_limit: float | None = None,
     progress: Progress = silent,
 ) -> Structure:
-    """Return the least set of statements that holds `statements` and obeys `rules`.
+    """Return the least set of statements that holds `statements` and obeys some axioms.
 
-    Each pass costs n^3 operations on integers of 2^n bits, for up to 18 variables. If the rules lack one of
+    Each pass costs n^3 operations on integers of 2^n bits, for up to 18 variables. Without one of
     the four semigraphoid axioms it costs up to 4^n of them, for up to 10.
 
     Parameters
     ----------
     statements
-        Texts such as ``"A, B _|_ C | D"``, or tuples (left, right, given).
+        Claims, texts such as ``"A, B _|_ C | D"``, or tuples (left, right, given). Of a database or its
+        rules, those that no axiom starts from are set aside in the result's ``left_out``.
     rules
-        Any of symmetry, decomposition, weak-union, contraction, composition and intersection, and of the
-        systems semigraphoid, graphoid, compositional-semigraphoid and compositional-graphoid.
+        The axioms: any of symmetry, decomposition, weak-union, contraction, composition and intersection, and
+        of the systems semigraphoid, graphoid, compositional-semigraphoid and compositional-graphoid.
     variables
         By default, those that the statements name.
     time_limit
-        Seconds, after which `UndecidedError` is raised.
+        Seconds.
+
+    Returns
+    -------
+    Structure
+        A set of claims, which are built only when it is gone through.
+
+    Raises
+    ------
+    InputError
+        If a statement cannot be read, or names a variable that is not among `variables`.
+    LimitError
+        Past 18 variables, or 10 without the semigraphoid axioms.
+    UndecidedError
+        If the time limit passes.
+
+    References
+    ----------
+    Matúš, "Ascending and descending conditional independence relations" (1992), shows that the statements
+    with one variable on each side determine a semigraphoid.
 
     Examples
     --------
@@ -107,25 +129,37 @@ def closure(
       A ⊥ C
       A ⊥ C | B
     """
-    deadline, premises = Deadline(time_limit), listed_statements(statements)
-    names = Names.used_by(premises, variables)
-    saturation = Saturation(names, chosen_axioms(rules), _triples(names, statements, premises))
+    deadline = Deadline(time_limit)
+    premises = read_premises(statements, deadline)
+    names = VariableOrder.used_by(premises.sets, variables)
+    saturation = Saturation(names, chosen_axioms(rules))
+    saturation.assume(_triples(names, statements, premises.sets), deadline)
     saturation.run(deadline, progress)
-    return saturation.structure()
+    return saturation.structure(premises.left_out)
 
 
 def implies(
     statements: Statements,
     conclusion: StatementLike,
     *,
-    rules: Rules = "semigraphoid",
+    rules: AxiomNames = "semigraphoid",
     variables: Variables | None = None,
     time_limit: float | None = None,
     progress: Progress = silent,
 ) -> Implication:
-    """Decide whether `rules` lead from `statements` to `conclusion`, and give the evidence.
+    """Decide whether the axioms lead from `statements` to `conclusion`, and give the evidence.
 
     The options, the cost and the limits are those of `closure`. Past the time limit the verdict is unknown.
+
+    Returns
+    -------
+    Implication
+        Proved with a derivation, refuted with a structure that lacks the conclusion, or unknown.
+
+    Raises
+    ------
+    InputError
+        If a statement cannot be read, or the conclusion is no orthogonality of disjoint sets.
 
     Examples
     --------
@@ -139,27 +173,28 @@ def implies(
     >>> bool(implies(["X _|_ Y | Z, W", "X _|_ Z"], "X _|_ Y"))
     False
     """
-    deadline, premises, wanted = (
-        Deadline(time_limit),
-        listed_statements(statements),
-        Independence.of(conclusion),
-    )
-    names, axioms = Names.used_by([*premises, wanted], variables), chosen_axioms(rules)
-    triples, goal = _triples(names, statements, premises), names.triple(wanted)
-    saturation = Saturation(names, axioms, triples, record=True)
+    deadline, wanted, axioms = Deadline(time_limit), Independence.of(conclusion), chosen_axioms(rules)
     with suppress(OutOfTimeError):
+        premises = read_premises(statements, deadline)
+        names = VariableOrder.used_by([*premises.sets, sets_of(wanted)], variables)
+        triples, goal = _triples(names, statements, premises.sets), names.triple(sets_of(wanted))
+        saturation = Saturation(names, axioms, record=True)
+        saturation.assume(triples, deadline)
         saturation.run(deadline, progress, until=goal)
-        if not saturation.holds(goal):
-            unmentioned = names.named(sum(goal) & ~reduce(operator.or_, map(sum, triples), 0))
-            return Implication(
-                wanted, Verdict.REFUTED, None, saturation.structure(), tuple(listed_elements(unmentioned))
-            )
-        derivation = derive(saturation, triples, goal, [axiom.name for axiom in axioms], deadline)
-        return Implication(wanted, Verdict.PROVED, derivation)
+        if saturation.holds(goal):
+            derivation = derive(saturation, triples, goal, [axiom.name for axiom in axioms], deadline)
+            return Implication(wanted, Verdict.PROVED, derivation)
+        mentioned = reduce(operator.or_, map(sum, triples), 0)
+        return Implication(
+            wanted,
+            Verdict.REFUTED,
+            counter_structure=saturation.structure(premises.left_out),
+            unmentioned=tuple(listed_elements(names.named(sum(goal) & ~mentioned))),
+        )
     return Implication(wanted, Verdict.UNKNOWN)
 
 
-def _triples(names: Names, source: Statements, premises: list[Independence]) -> list[Triple]:
+def _triples(names: VariableOrder, source: Statements, premises: list[Triple]) -> list[Triple]:
     """Return the premises as masks, in an order that theirs does not change."""
     triples = set(map(names.triple, premises))
     if isinstance(source, Structure) and source.symmetric:

@@ -16,14 +16,14 @@ __all__ = [
     "SYSTEMS",
     "WEAK_UNION",
     "Axiom",
-    "Rules",
+    "AxiomNames",
     "Triple",
     "chosen_axioms",
     "includes_semigraphoid",
-    "rule_names",
+    "axiom_names",
 ]
 
-Rules: TypeAlias = str | Iterable[str]
+AxiomNames: TypeAlias = str | Iterable[str]
 """Names of axioms or of systems: a list of them, or one text with commas between them."""
 Triple: TypeAlias = tuple[Any, Any, Any]
 """The left side, the right side and the condition of a statement."""
@@ -31,7 +31,7 @@ Triple: TypeAlias = tuple[Any, Any, Any]
 
 @dataclass(frozen=True)
 class Axiom:
-    """A rule about four sets X, Y, W and Z. `scheme` lists the premises and then the conclusion."""
+    """An axiom about four sets X, Y, W and Z. `scheme` lists the premises and then the conclusion."""
 
     name: str
     scheme: Callable[..., list[Triple]]
@@ -65,7 +65,7 @@ SYSTEMS = {
 _COUNTED_ONLY = ("gaussoid", "dag")
 
 
-def rule_names(rules: Rules) -> list[str]:
+def axiom_names(rules: AxiomNames) -> list[str]:
     """Return the names in `rules`, whatever their letter case, plural ending, spaces or hyphens."""
     known = [*SYSTEMS, *AXIOMS, *_COUNTED_ONLY]
     by_letters = {name.replace("-", ""): name for name in known}
@@ -74,17 +74,17 @@ def rule_names(rules: Rules) -> list[str]:
     for word in filter(str.strip, re.split("[,+]", ",".join(map(str, texts)))):
         letters = re.sub(r"[\s_-]", "", word.lower()).removesuffix("s")
         if letters not in by_letters:
-            raise unknown_name("rule", word.strip(), known)
+            raise unknown_name("axiom", word.strip(), known)
         names.append(by_letters[letters])
     if not names:
-        raise InputError(f"no rule is named; choose among {', '.join(known)}")
+        raise InputError(f"no axiom is named; choose among {', '.join(known)}")
     return names
 
 
-def chosen_axioms(rules: Rules) -> tuple[Axiom, ...]:
+def chosen_axioms(rules: AxiomNames) -> tuple[Axiom, ...]:
     """Return the axioms that `rules` names, in the usual order."""
     chosen: set[Axiom] = set()
-    for name in rule_names(rules):
+    for name in axiom_names(rules):
         if name in _COUNTED_ONLY:
             raise InputError(
                 f"no set of the six axioms defines {name!r}; these can only be counted and listed"

@@ -1,7 +1,7 @@
 """Forward chaining, on all conditions at once.
 
 An axiom's Z passes through it unchanged, so one instance on X, Y and W is a few shifts and ANDs on the
-integers of `Rows`. A semigraphoid is fixed by its elementary statements (Matúš 1992), so under those axioms
+integers of `StatementRows`. A semigraphoid is fixed by its elementary statements (Matúš 1992), so under those axioms
 only these are kept, and only instances on single variables are tried.
 """
 
@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from factored.axioms.bits import avoiding, singles, splits
 from factored.axioms.rules import DECOMPOSITION, SYMMETRY, WEAK_UNION, Axiom, Triple, includes_semigraphoid
-from factored.axioms.statements import Names
-from factored.axioms.structure import Rows, Structure, rows_hold
+from factored.axioms.statements import VariableOrder
+from factored.axioms.structure import StatementRows, Structure, rows_hold
+from factored.base.claim import Claim
 from factored.base.deadline import Deadline
 from factored.base.errors import LimitError
 from factored.base.progress import Progress
@@ -38,7 +39,7 @@ class Saturation:
     """The statements that follow from some, found a row at a time. With `record`, `log` says how."""
 
     def __init__(
-        self, names: Names, axioms: Sequence[Axiom], premises: Iterable[Triple], *, record: bool = False
+        self, names: VariableOrder, axioms: Sequence[Axiom], *, record: bool = False
     ) -> None:
         self.names = names
         self.elementary = includes_semigraphoid(axioms)
@@ -48,17 +49,23 @@ class Saturation:
         self._symmetric = SYMMETRY in axioms
         self._splitting = [axiom for axiom in axioms if axiom in {DECOMPOSITION, WEAK_UNION}]
         self._merging = [axiom for axiom in axioms if axiom not in {SYMMETRY, *self._splitting}]
-        self._rows: Rows = defaultdict(dict)
+        self._rows: StatementRows = defaultdict(dict)
         self._queue: deque[tuple[int, int]] = deque()
         self._queued: set[tuple[int, int]] = set()
+
+    def assume(self, premises: Iterable[Triple], deadline: Deadline) -> None:
+        """Take some statements as given."""
+        size = len(self.names)
         for x, y, z in premises:
+            deadline.check()
             if not self.elementary:
                 self._add(x, y, 1 << z)
                 continue
-            everything = (1 << len(names)) - 1
+            # Each pair a, b is independent given z and any of the other variables of the two sides.
+            outside = (1 << size) - 1 & ~(x | y)
             for a in singles(x):
                 for b in singles(y):
-                    family = avoiding(len(names), everything & ~(x | y) | a | b) << z
+                    family = avoiding(size, outside | a | b) << z
                     self._add(a, b, family)
                     self._add(b, a, family)
 
@@ -66,9 +73,9 @@ class Saturation:
         """Return whether the statement has been derived."""
         return rows_hold(self._rows, triple, elementary=self.elementary)
 
-    def structure(self) -> Structure:
-        """Return what has been derived."""
-        return Structure(self.names, dict(self._rows), symmetric=self._symmetric, elementary=self.elementary)
+    def structure(self, left_out: tuple[Claim, ...]) -> Structure:
+        """Return what has been derived, with the rules that were not taken as given."""
+        return Structure(self.names, dict(self._rows), symmetric=self._symmetric, elementary=self.elementary, left_out=left_out)
 
     def run(self, deadline: Deadline, progress: Progress, *, until: Triple | None = None) -> None:
         """Apply the axioms until nothing is new, or the statement `until` is derived."""
@@ -126,7 +133,7 @@ def _require_feasible(size: int, elementary: bool) -> None:
     limit = MAX_VARIABLES if elementary else MAX_VARIABLES_WITHOUT_SEMIGRAPHOID
     if size > limit:
         count = f"{size * (size - 1) // 2:,} x 2^{size - 2} elementary" if elementary else f"about 4^{size}"
-        proviso = "" if elementary else f" ({MAX_VARIABLES} if the rules include the semigraphoid axioms)"
+        proviso = "" if elementary else f" ({MAX_VARIABLES} with all four semigraphoid axioms)"
         raise LimitError(
             f"{size:,} variables have {count} statements; the limit is {limit} variables{proviso}"
         )

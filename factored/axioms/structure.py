@@ -1,28 +1,31 @@
 """Sets of statements, kept as one integer for each pair of sides."""
 
 from collections.abc import Iterable, Iterator, Set
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, TypeAlias
 
 from factored.axioms.bits import members, singles
 from factored.axioms.rules import Triple
-from factored.axioms.statements import Independence, Names, StatementLike, statement_count
+from factored.axioms.statements import Independence, VariableOrder, StatementLike, is_about_disjoint_sets, sets_of, statement_count
+from factored.base.claim import Claim, Relation
 from factored.base.errors import LimitError
-from factored.base.html import Cells, Displayable, Parts
+from factored.base.html import Cells, Displayable, Parts, abridged
 from factored.base.text import counted
 
-__all__ = ["Rows", "Structure", "rows_hold"]
+__all__ = ["StatementRows", "Structure", "holds_masks", "rows_hold"]
 
-Rows: TypeAlias = dict[int, dict[int, int]]
+StatementRows: TypeAlias = dict[int, dict[int, int]]
 """Bit z of ``rows[x][y]`` is set when ``x ⊥ y | z`` holds, for sets of variables written as bit masks."""
 
 MAX_LISTED_VARIABLES = 13
 MAX_LISTED_ELEMENTARY = 20_000
 _SHOWN = 60
+_MAX_VARIABLES_COUNTED = 10  # Past this, counting all the statements would hold up printing.
 
 
-def rows_hold(rows: Rows, triple: Triple, *, elementary: bool) -> bool:
+def rows_hold(rows: StatementRows, triple: Triple, *, elementary: bool) -> bool:
     """Return whether a statement holds. If only `elementary` ones are kept, the chain rule decides."""
     x, y, z = triple
     if not elementary:
@@ -34,11 +37,18 @@ def rows_hold(rows: Rows, triple: Triple, *, elementary: bool) -> bool:
     )
 
 
-class Structure(Displayable, Set[Independence]):
+class Structure(Displayable, Set[Claim]):
     """An immutable set of statements about `variables`. Made by `closure`, `implies` and `structures`.
 
-    ``in`` takes a statement as text or as a tuple. If the structure is `symmetric`, a statement and its
-    mirror image are listed and counted as one.
+    Its members are claims, and ``in`` also takes their text or a tuple (left, right, given).
+
+    Attributes
+    ----------
+    symmetric
+        Whether a statement and its mirror image are listed and counted as one.
+    left_out
+        The rules that `closure` was given and no axiom starts from: those that deny an orthogonality, have
+        a name in two places, or say that an outcome occurs.
 
     Examples
     --------
@@ -48,43 +58,47 @@ class Structure(Displayable, Set[Independence]):
     (True, 5, 4)
     """
 
-    def __init__(self, names: Names, rows: Rows, *, symmetric: bool, elementary: bool) -> None:
+    def __init__(self, names: VariableOrder, rows: StatementRows, *, symmetric: bool, elementary: bool, left_out: tuple[Claim, ...] = ()) -> None:
         self._names, self._rows, self._elementary = names, rows, elementary
-        self.symmetric = symmetric
+        self.symmetric, self.left_out = symmetric, left_out
 
     @property
     def variables(self) -> tuple[Any, ...]:
         """The names of the variables."""
         return self._names.names
 
+    @property
+    def contradicted(self) -> tuple[Claim, ...]:
+        """The rules in `left_out` that deny a statement which it holds."""
+        denials = (claim for claim in self.left_out if claim.relation is Relation.NOT_ORTHOGONAL)
+        return tuple(claim for claim in denials if replace(claim, relation=Relation.ORTHOGONAL) in self)
+
     @cached_property
     def elementary_count(self) -> int:
         """How many statements `elementary` yields."""
         return sum(family.bit_count() for _, _, family in self._elementary_rows())
 
-    def generators(self) -> Iterator[Independence]:
+    def generators(self) -> Iterator[Claim]:
         """Yield statements that determine it: the elementary ones of a semigraphoid, or else all."""
         return self._statements(self._stored_rows())
 
-    def elementary(self) -> Iterator[Independence]:
+    def elementary(self) -> Iterator[Claim]:
         """Yield the statements with a single variable on each side, which determine a semigraphoid."""
         return self._statements(self._elementary_rows())
 
     def holds(self, statement: StatementLike) -> bool:
         """Return whether the statement is in the structure. A name that is no variable is an error."""
-        return self.holds_masks(*self._names.triple(Independence.of(statement)))
-
-    def holds_masks(self, x: int, y: int, z: int) -> bool:
-        """Like `holds`, on disjoint bit masks over `variables`, unchecked. For use inside the package."""
-        return rows_hold(self._rows, (x, y, z), elementary=self._elementary)
+        return holds_masks(self, *self._names.triple(sets_of(Independence.of(statement))))
 
     def __contains__(self, statement: Any) -> bool:
-        # Comparing two sets asks about statements on other variables, which is no misspelling.
-        if isinstance(statement, Independence) and not frozenset().union(*statement) <= set(self.variables):
-            return False
+        # Comparing two sets asks about any claim, on any variables. Only in a text is that a slip.
+        if isinstance(statement, Claim):
+            is_affirmed = statement.relation is Relation.ORTHOGONAL and is_about_disjoint_sets(statement)
+            if not (is_affirmed and self._names.knows(sets_of(statement))):
+                return False
         return self.holds(statement)
 
-    def __iter__(self) -> Iterator[Independence]:
+    def __iter__(self) -> Iterator[Claim]:
         self._require_listable()
         return self._statements(self._all_rows())
 
@@ -95,12 +109,16 @@ class Structure(Displayable, Set[Independence]):
         return any(self._rows.values())
 
     def __hash__(self) -> int:
-        return hash(frozenset(frozenset([s, (s.right, s.left, s.given)]) for s in self.elementary()))
+        return hash(frozenset((frozenset([s.left, s.right]), s.given) for s in self.elementary()))
 
     def _parts(self) -> Parts:
         yield self._summary()
-        rows = [[statement] for statement in islice(self._statements(self._all_rows()), _SHOWN + 1)]
-        yield Cells([], [*rows[:_SHOWN], *[["..."]] * (len(rows) > _SHOWN)], indent=2)
+        rows: list[list[object]] = [[claim] for claim in islice(self._statements(self._all_rows()), _SHOWN + 1)]
+        yield Cells([], [*rows[:_SHOWN], ["..."]] if len(rows) > _SHOWN else rows, indent=2)
+        if self.left_out:
+            yield f"left out, as no axiom starts from them: {abridged(self.left_out, _in_quotes)}"
+        if contradicted := self.contradicted:
+            yield f"it contradicts {abridged(contradicted, _in_quotes)}"
 
     def __repr__(self) -> str:
         return f"<Structure of {self._summary()}>"
@@ -112,10 +130,11 @@ class Structure(Displayable, Set[Independence]):
     def _summary(self) -> str:
         count = (
             counted(len(self), "statement")
-            if len(self._names) <= 10
+            if len(self._names) <= _MAX_VARIABLES_COUNTED
             else counted(self.elementary_count, "elementary statement")
         )
-        return f"{count} on {counted(len(self._names), 'variable')}" + ", up to symmetry" * self.symmetric
+        summary = f"{count} on {counted(len(self.variables), 'variable')}"
+        return f"{summary}, up to symmetry" if self.symmetric else summary
 
     @cached_property
     def _size(self) -> int:
@@ -131,12 +150,8 @@ class Structure(Displayable, Set[Independence]):
                 "list the elementary ones, or ask about single statements"
             )
 
-    def _statements(self, rows: Iterable[Triple]) -> Iterator[Independence]:
-        named = self._names.named
-        for x, y, family in rows:
-            left, right = named(x), named(y)
-            for z in members(family):
-                yield Independence(left, right, named(z))
+    def _statements(self, rows: Iterable[Triple]) -> Iterator[Claim]:
+        return self._names.statements((x, y, members(family)) for x, y, family in rows)
 
     def _stored_rows(self) -> Iterator[Triple]:
         for x, row in sorted(self._rows.items()):
@@ -163,6 +178,15 @@ class Structure(Displayable, Set[Independence]):
                 y: both for y, family in row.items() if (both := _chain(family, others.get(y, 0), x))
             }:
                 yield from self._wider_left(x | extra, wider)
+
+
+def holds_masks(structure: Structure, x: int, y: int, z: int) -> bool:
+    """Return whether a structure holds a statement about disjoint bit masks over its variables."""
+    return rows_hold(structure._rows, (x, y, z), elementary=structure._elementary)
+
+
+def _in_quotes(claim: Claim) -> str:
+    return f'"{claim}"'
 
 
 def _chain(first: int, second: int, between: int) -> int:

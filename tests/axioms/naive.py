@@ -61,3 +61,8 @@ def independent(distribution, x, y, z):
 
     values = [[(f, value) for value in {f(outcome) for outcome in distribution}] for f in (x, y, z)]
     return all(chance(a, b, c) * chance(c) == chance(a, c) * chance(b, c) for a, b, c in product(*values))
+
+
+def sets(claim):
+    """A claim of the package as a statement here."""
+    return frozenset(claim.left), frozenset(claim.right), frozenset(claim.given)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import factored as ff
 from factored.axioms import closure
 from factored.axioms.checking.instances import AllPartitions
-from factored.axioms.checking.partition_relations import DistributionSpace, FactoredSpace
+from factored.axioms.checking.partition_relations import ExactIndependence, Orthogonality
 from factored.axioms.checking.separation import connections
 from factored.base.deadline import Deadline
 from factored.sets.probability.distribution import ProductDistribution
@@ -29,10 +29,11 @@ def failing(report):
 
 def assert_genuine(report, holds):
     for violation in report.violations:
-        assert all(holds(*premise) for premise in violation.premises)
-        assert not holds(*violation.conclusion)
-        names = frozenset().union(*violation.conclusion, *violation.premises[0])
-        assert (list(violation.premises), violation.conclusion) in naive.instances(violation.axiom, names)
+        premises, conclusion = list(map(naive.sets, violation.premises)), naive.sets(violation.conclusion)
+        assert all(holds(*premise) for premise in premises)
+        assert not holds(*conclusion)
+        names = frozenset().union(*conclusion, *premises[0])
+        assert (premises, conclusion) in naive.instances(violation.axiom, names)
 
 
 def joint(functions, names):
@@ -74,7 +75,7 @@ SKEWED = {"a": 1, "b": 2, "c": 3, "d": 6}
 @pytest.mark.parametrize("subject", [SCRAMBLED, SKEWED, SKEWED | {"a": 0, "b": 0}], ids=str)
 def test_all_partitions_against_the_definition(subject):
     is_set = isinstance(subject, ff.FactoredSet)
-    space = FactoredSpace(subject) if is_set else DistributionSpace(subject)
+    space = Orthogonality(subject) if is_set else ExactIndependence(subject)
     everything = list(ff.partitions(space.ground.elements))
 
     def holds(x, y, z):
@@ -256,7 +257,7 @@ def test_out_of_time_is_unknown():
 
 
 def test_many_blocks_stop_at_the_time_limit():
-    test = FactoredSpace(SCRAMBLED).test(
+    test = Orthogonality(SCRAMBLED).test(
         [factor.labels for factor in SCRAMBLED.factors.values()], Deadline(0)
     )
     with pytest.raises(ff.UndecidedError):

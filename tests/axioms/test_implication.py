@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 import factored as ff
 from factored.axioms import Independence, closure, implies, load_statements
+from factored.base.claim import Claim, parse_claim
+from factored.base.errors import EvidenceError
 from tests.axioms import naive
 
 SYSTEMS = [naive.NAMES[:4], naive.NAMES[:5], (*naive.NAMES[:4], "intersection"), naive.NAMES]
@@ -23,7 +25,7 @@ def mutual(size):
 
 
 def with_mirrors(structure):
-    listed = list(structure)
+    listed = list(map(naive.sets, structure))
     assert len(listed) == len(set(listed)) == len(structure)
     mirrors = {(y, x, z) for x, y, z in listed} if structure.symmetric else set()
     assert not mirrors & set(listed)
@@ -35,15 +37,16 @@ def assert_valid(derivation, premises, rules, variables, goal):
         name: naive.instances(name, variables)
         for name in {step.rule for step in derivation.steps} & set(rules)
     }
+    stated = [naive.sets(step.statement) for step in derivation.steps]
     for index, step in enumerate(derivation.steps):
         if step.rule == "premise":
-            assert step.statement in premises
+            assert stated[index] in premises
         else:
             assert all(use < index for use in step.uses)
-            assert ([derivation.steps[use].statement for use in step.uses], step.statement) in allowed[
+            assert ([stated[use] for use in step.uses], stated[index]) in allowed[
                 step.rule
             ]
-    assert derivation.steps[-1].statement == goal
+    assert stated[-1] == goal
     assert derivation.verify()
 
 
@@ -112,9 +115,18 @@ def test_a_tampered_derivation_is_rejected():
     for index, step in enumerate(derivation.steps):
         for wrong in [{"statement": Independence.of("Y _|_ W")}, {"rule": "composition"}, {"rule": "magic"}]:
             steps = (*derivation.steps[:index], replace(step, **wrong), *derivation.steps[index + 1 :])
-            assert not replace(derivation, steps=steps).verify()
-    assert not replace(derivation, rules=("symmetry",)).verify()
-    assert not replace(derivation, steps=derivation.steps[::-1]).verify()
+            with pytest.raises(EvidenceError, match=f"step {index + 1}, "):
+                replace(derivation, steps=steps).verify()
+    denied = replace(derivation.steps[-1], statement=parse_claim("W not _|_ X"))
+    for changes, cause in [
+        ({"rules": ("symmetry",)}, "'contraction', which is not among the axioms"),
+        ({"steps": derivation.steps[::-1]}, "must use earlier steps"),
+        ({"steps": ()}, "no step"),
+        ({"premises": ()}, "not among the premises"),
+        ({"steps": (*derivation.steps[:-1], denied)}, "no orthogonality"),
+    ]:
+        with pytest.raises(EvidenceError, match=cause):
+            replace(derivation, **changes).verify()
 
 
 def test_the_order_of_premises_changes_nothing():
@@ -159,7 +171,7 @@ def test_large_requests_say_their_size():
     [
         (["A _|_ B | A"], {}, "A stands in two places"),
         (["A _|_"], {}, "expected a name"),
-        (["A _|_ B | C = 1"], {}, "one value"),
+        (["A before B"], {}, "not of time"),
         ([("A", [])], {}, "at least one variable"),
         ([5], {}, "a statement is text"),
         (5, {}, "a list of statements"),
@@ -167,7 +179,7 @@ def test_large_requests_say_their_size():
         (["A _|_ B"], {"variables": "A,B,A"}, "more than once"),
         (["A _|_ B"], {"rules": "grafoid"}, "did you mean 'graphoid'"),
         (["A _|_ B"], {"rules": "gaussoid"}, "only be counted"),
-        (["A _|_ B"], {"rules": []}, "no rule"),
+        (["A _|_ B"], {"rules": []}, "no axiom"),
     ],
 )
 def test_bad_input(statements, options, message):
@@ -190,3 +202,42 @@ def test_files(tmp_path):
     path.write_text("A _|_ B\nA B\n")
     with pytest.raises(ff.InputError, match=r"statements\.txt: line 2"):
         load_statements(path)
+
+
+def database(orthogonal, not_orthogonal=()):
+    variables = {name: [0, 1] for name in "XYWS"}
+    return ff.Database(variables, orthogonal=orthogonal, not_orthogonal=not_orthogonal)
+
+
+def test_the_axioms_take_and_give_the_claims_of_databases():
+    db = database(["X _|_ Y, W"], ["X _|_ X", "Y _|_ W"])
+    found = closure(db.rules)
+    assert found == closure([db.rules[0]]) == closure(db.rules[0]) == closure(db) == closure("X _|_ Y, W")
+    assert (found.left_out, found.contradicted) == (tuple(db.rules[1:]), ())
+    assert [rule in found for rule in db.rules] == [True, False, False]
+    assert {type(claim) for claim in [*found, Independence("X", "Y"), *implies(db, "X _|_ Y").derivation.premises]} == {Claim}
+    assert all(ff.ask(db, claim) for claim in found)
+    assert closure(database(list(found))) == found
+
+
+def test_a_rule_that_the_axioms_contradict_is_named():
+    found = closure(database(["X _|_ Y", "X _|_ W | Y"], ["W _|_ X", "W _|_ Y", "S _|_ X"]))
+    assert list(map(str, found.contradicted)) == ["W not ⊥ X"]
+    assert 'it contradicts "W not ⊥ X"' in str(found)
+
+
+def test_a_rule_with_a_name_in_two_places_is_left_out_and_shown():
+    answer = implies(database(["X _|_ X | Y"]), "X _|_ W | Y")
+    assert 'left out, as no axiom starts from them: "X ⊥ X | Y"' in str(answer)
+
+
+def test_a_condition_on_one_value_passes_through_the_axioms():
+    premises = database(["X _|_ Y | S = 1", "X _|_ W | Y, S = 1", "Y _|_ W | S = 0"]).rules
+    assert implies(premises, "W _|_ X | S = 1").derivation.verify()
+    for other in ["W _|_ X", "W _|_ X | S", "W _|_ X | S = 0", "W _|_ X, Y | S = 1"]:
+        assert not implies(premises, other)
+    found = closure(premises)
+    assert (found.variables, len(found)) == (("W", "X", "Y"), 6)
+    assert all(ff.ask(database(premises), claim) for claim in found)
+    assert not ff.check_axioms(premises)["contraction"]
+    assert ff.check_axioms(list(found), rules="semigraphoid")

@@ -102,3 +102,43 @@ def test_example(capsys):
     printed = capsys.readouterr().out
     for expected in ["all 203 partitions", "intersection fails", "composition fails", "composition 1, 2"]:
         assert expected in printed
+
+
+DATABASE = """
+[variables]
+X = [0, 1]
+Y = [0, 1]
+W = [0, 1]
+[rules]
+orthogonal = ["X _|_ Y", "X _|_ W | Y"]
+not_orthogonal = ["X _|_ X", "%s"]
+"""
+
+
+@pytest.mark.parametrize("option", [[], ["--file"]])
+def test_a_database_stands_for_its_rules(tmp_path, option):
+    path = tmp_path / "rules.toml"
+    path.write_text(DATABASE % "Y _|_ W")
+    assert "contradict no rule" in run("check", *option, str(path)).stdout
+    listed = run("closure", *option, str(path))
+    assert (len(listed.stdout.splitlines()), "left out 2 rules" in listed.stderr) == (5, True)
+    assert run("implies", *option, str(path), "-c", "X _|_ W").stdout.startswith("X ⊥ W follows")
+    path.write_text(DATABASE % "X _|_ W")
+    assert 'contradict "X not ⊥ W": X ⊥ W follows' in run("check", *option, str(path)).stdout
+    assert list(json.loads(run("check", *option, str(path), "--json").stdout)["contradicted"]) == ["X not ⊥ W"]
+
+
+def test_a_file_of_statements_needs_no_option(tmp_path):
+    (tmp_path / "list").write_text("A _|_ B, C\n")
+    assert run("closure", str(tmp_path / "list"), "--count").stdout == "5\n"
+
+
+def test_a_long_closure_stops_printing_at_the_time_limit():
+    mutual = [f"V{i} _|_ " + ", ".join(f"V{j}" for j in range(i)) for i in range(1, 13)]
+    result = run("closure", *mutual, "--time-limit", "0.5")
+    assert (result.exit_code, "the time limit passed" in result.stderr) == (2, True)
+    assert len(result.stdout.splitlines()) < 10**6
+
+
+def test_a_name_cannot_steer_the_terminal():
+    assert "\x1b" not in run("closure", "`\x1b]0;title\x07` _|_ B").stdout

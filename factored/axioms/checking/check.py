@@ -7,25 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from factored.axioms.checking.instances import AllPartitions, GroupScope, ListedScope, Scope
-from factored.axioms.checking.named_relations import Source, named_source, source_on_space
+from factored.axioms.checking.instances import AllPartitions, GroupInstances, ListedInstances, Instances
+from factored.axioms.checking.named_relations import NamedRelation, named_relation, relation_on_variables
 from factored.axioms.checking.partition_relations import (
-    DistributionSpace,
-    FactoredSpace,
-    ProductSpace,
-    Space,
+    ExactIndependence,
+    Orthogonality,
+    ProductIndependence,
+    PartitionRelation,
     random_variables,
     require_tabulable,
 )
 from factored.axioms.checking.report import AxiomReport, AxiomResult, Violation
-from factored.axioms.rules import SYMMETRY, Axiom, Rules, chosen_axioms
-from factored.axioms.statements import Independence, statement_count
+from factored.axioms.rules import SYMMETRY, Axiom, AxiomNames, chosen_axioms
+from factored.axioms.statements import claim_of, statement_count
 from factored.base.deadline import Deadline, OutOfTimeError
 from factored.base.errors import InputError, LimitError
 from factored.base.progress import Progress, silent
 from factored.base.text import counted
 from factored.base.verdict import Verdict
-from factored.lattice.count import roughly
+from factored.lattice.count import roughly, whole_number
 from factored.lattice.enumeration import count_partitions
 from factored.lattice.partition import Partition, partition_on
 from factored.sets.factored_set import FactoredSet
@@ -47,7 +47,7 @@ def check_axioms(
     /,
     *,
     variables: Any = None,
-    rules: Rules = "compositional-graphoid",
+    rules: AxiomNames = "compositional-graphoid",
     exhaustive: bool | None = None,
     samples: int | None = None,
     seed: int = 0,
@@ -66,7 +66,7 @@ def check_axioms(
     subject
         A `FactoredSet` or `Circuit`; a networkx DAG or a `BayesianNetwork`, for d-separation; an exact
         `ProductDistribution`, or a mapping from outcomes to exact probabilities or counts; all the true
-        statements, in a list or a `Structure`; or a callable on frozensets of left, right and given names.
+        statements, as claims or texts or a `Structure`; or a callable on frozensets of left, right and given names.
     variables
         For a factored set or a distribution, a mapping from names to partitions or functions, or the names
         of factors or of the outcomes' coordinates. Otherwise names; a graph's other nodes are hidden.
@@ -82,6 +82,23 @@ def check_axioms(
     time_limit
         Seconds, after which the axioms that are still open are reported as unknown.
 
+    Returns
+    -------
+    AxiomReport
+        For each axiom: proved on all that was covered, refuted with a violation, or unknown.
+
+    Raises
+    ------
+    InputError
+        If the subject is of none of these kinds, or a probability is not exact.
+    LimitError
+        If `exhaustive` asks for more than 10 variables, or all the partitions of more than 6 points.
+
+    References
+    ----------
+    Garrabrant, "Temporal Inference with Finite Factored Sets", arXiv 2109.11513, shows that orthogonality is
+    a compositional semigraphoid.
+
     Examples
     --------
     >>> report = check_axioms(FactoredSet.product([2, 2]))
@@ -91,22 +108,22 @@ def check_axioms(
     composition fails: A ⊥ B and A ⊥ C, but not A ⊥ B, C
     """
     check = _Check(chosen_axioms(rules), exhaustive, samples, seed, Deadline(time_limit), progress)
-    space: Space
+    space: PartitionRelation
     if isinstance(subject, FactoredSet):
-        space = FactoredSpace(subject)
+        space = Orthogonality(subject)
     elif isinstance(subject, ProductDistribution):
-        space, subject = ProductSpace(subject), subject.factored_set
+        space, subject = ProductIndependence(subject), subject.factored_set
     elif isinstance(subject, Mapping):
-        space = DistributionSpace(subject)
+        space = ExactIndependence(subject)
     else:
-        return check.on_variables(named_source(subject, variables, symmetric, check.deadline))
+        return check.on_variables(named_relation(subject, variables, symmetric, check.deadline))
     if variables is None:
         return check.on_partitions(space)
-    return check.on_variables(source_on_space(subject, space, variables, check.deadline), space.ground.size)
+    return check.on_variables(relation_on_variables(subject, space, variables, check.deadline), space.ground.size)
 
 
 class _Check:
-    """The options of one check: it picks the scopes, and runs the axioms over them."""
+    """The options of one check: it picks the instances, and runs the axioms over them."""
 
     def __init__(
         self,
@@ -117,15 +134,15 @@ class _Check:
         deadline: Deadline,
         progress: Progress,
     ) -> None:
-        if samples is not None and not (isinstance(samples, int) and samples > 0):
-            raise InputError(f"the number of samples is a whole number, 1 or more, not {samples!r}")
+        samples = None if samples is None else whole_number(samples, "samples", least=1)
+        seed = whole_number(seed, "seed")
         if samples and exhaustive:
             raise InputError("a check is either exhaustive or a sample; give one of the two options")
         self.deadline = deadline
         self._axioms, self._samples, self._seed, self._progress = axioms, samples, seed, progress
         self._exhaustive = False if samples else exhaustive
 
-    def on_partitions(self, space: Space) -> AxiomReport:
+    def on_partitions(self, space: PartitionRelation) -> AxiomReport:
         size = space.ground.size
         if self._exhaustive and size > MAX_POINTS:
             raise LimitError(
@@ -134,49 +151,51 @@ class _Check:
             )
         points = counted(size, "point")
         if self._exhaustive is not False and size <= MAX_POINTS:
-            scope = partial(AllPartitions, space.ground, space.within, self._tabulating)
-            return self._run(f"all {counted(count_partitions(size), 'partition')} of {points}", [scope], True)
+            cases = partial(AllPartitions, space.ground, space.within, self._tabulating)
+            return self._run(f"all {counted(count_partitions(size), 'partition')} of {points}", [cases], True)
         require_tabulable(space, 4)
 
-        def draw(rng: random.Random) -> Scope:
+        def draw(rng: random.Random) -> Instances:
             labels = random_variables(space, 4, rng)
             chosen = {name: partition_on(space.ground, row) for name, row in zip("ABCD", labels, strict=True)}
-            return GroupScope(list(chosen), space.test(labels, self.deadline), _untold, chosen)
+            return GroupInstances(list(chosen), space.test(labels, self.deadline), _untold, chosen)
 
         return self._sample(f"4 partitions of {points}", draw, size)
 
-    def on_variables(self, source: Source, points: int = 0) -> AxiomReport:
-        names, size = source.names.names, len(source.names)
-        described = ", ".join(filter(None, [counted(size, "variable"), source.remark]))
-        feasible = source.listed is not None or size <= MAX_VARIABLES
+    def on_variables(self, relation: NamedRelation, points: int = 0) -> AxiomReport:
+        names, size = relation.names.names, len(relation.names.names)
+        described = ", ".join(filter(None, [counted(size, "variable"), relation.remark]))
+        feasible = relation.listed is not None or size <= MAX_VARIABLES
         if self._exhaustive and not feasible:
             raise LimitError(
                 f"{size:,} variables have {roughly(statement_count(size))} statements; all of them are "
                 f"checked for up to {MAX_VARIABLES} variables, so give fewer or check a sample"
             )
-        by_default = source.listed is not None or size <= DEFAULT_VARIABLES
-        # One draw of four groups would hold all that four variables have.
-        if size <= 4 or (by_default if self._exhaustive is None else self._exhaustive):
-            return self._run(f"all disjoint sets of {described}", [partial(self._whole, source)], True)
+        by_default = relation.listed is not None or size <= DEFAULT_VARIABLES
+        fits_one_draw = size <= 4
+        if fits_one_draw or (by_default if self._exhaustive is None else self._exhaustive):
+            return self._run(f"all disjoint sets of {described}", [partial(self._whole, relation)], True)
 
-        def draw(rng: random.Random) -> Scope:
+        def draw(rng: random.Random) -> Instances:
             picked = rng.sample(names, rng.randint(4, min(size, 8)))
             groups = [picked[start::4] for start in range(4)]
-            return GroupScope(groups, source.test(groups), _untold, {})
+            return GroupInstances(groups, relation.test(groups), _untold, {})
 
         return self._sample(f"4 disjoint sets of {described}", draw, points)
 
-    def _whole(self, source: Source) -> Scope:
-        if source.listed is not None and len(source.names) > MAX_VARIABLES:
-            return ListedScope(source.names, source.listed)
-        groups = [[name] for name in source.names.names]
-        return GroupScope(groups, source.test(groups), self._tabulating, {})
+    def _whole(self, relation: NamedRelation) -> Instances:
+        # Groups are of variables alone, so they cannot hold a condition on one value.
+        has_given_values = len(relation.names) > len(relation.names.names)
+        if relation.listed is not None and (has_given_values or len(relation.names) > MAX_VARIABLES):
+            return ListedInstances(relation.names, relation.listed)
+        groups = [[name] for name in relation.names.names]
+        return GroupInstances(groups, relation.test(groups), self._tabulating, {})
 
-    def _sample(self, what: str, draw: Callable[[random.Random], Scope], points: int) -> AxiomReport:
+    def _sample(self, what: str, draw: Callable[[random.Random], Instances], points: int) -> AxiomReport:
         count = self._samples or max(5, DEFAULT_SAMPLES * 4096 // max(points, 4096))
         rng = random.Random(self._seed)
 
-        def draws() -> Iterator[Callable[[], Scope]]:
+        def draws() -> Iterator[Callable[[], Instances]]:
             for done in range(count):
                 self._progress("checking a sample", done, count)
                 yield partial(draw, rng)
@@ -189,16 +208,16 @@ class _Check:
         self.deadline.check()
         self._progress("deciding statements", done, total)
 
-    def _run(self, described: str, scopes: Iterable[Callable[[], Scope]], exhaustive: bool) -> AxiomReport:
+    def _run(self, described: str, builders: Iterable[Callable[[], Instances]], exhaustive: bool) -> AxiomReport:
         results = {axiom: AxiomResult(axiom.name, Verdict.UNKNOWN, 0) for axiom in self._axioms}
         try:
-            for build in scopes:
-                scope = build()
+            for build in builders:
+                cases = build()
                 for done, (axiom, so_far) in enumerate(results.items()):
                     if exhaustive:
                         self._progress("checking the axioms", done, len(results))
                     if so_far.violation is None:
-                        count, violation = _search(axiom, scope, self.deadline)
+                        count, violation = _search(axiom, cases, self.deadline)
                         held = Verdict.PROVED if exhaustive else Verdict.UNKNOWN
                         verdict = Verdict.REFUTED if violation else held
                         results[axiom] = AxiomResult(axiom.name, verdict, so_far.instances + count, violation)
@@ -207,17 +226,17 @@ class _Check:
         return AxiomReport(described, exhaustive, tuple(results.values()))
 
 
-def _search(axiom: Axiom, scope: Scope, deadline: Deadline) -> tuple[int, Violation | None]:
+def _search(axiom: Axiom, cases: Instances, deadline: Deadline) -> tuple[int, Violation | None]:
     """Return how many instances had true premises, and the first whose conclusion is false."""
     count = 0
-    for roles in scope.instances(with_w=axiom is not SYMMETRY):
+    for roles in cases.instances(with_w=axiom is not SYMMETRY):
         deadline.check()
-        premises, conclusion = axiom.instance(*roles, union=scope.union)
-        applies = reduce(np.logical_and, [scope.holds(*premise) for premise in premises])
+        premises, conclusion = axiom.instance(*roles, union=cases.union)
+        applies = reduce(np.logical_and, [cases.holds(*premise) for premise in premises])
         count += int(np.count_nonzero(applies))
-        if (failing := applies & ~scope.holds(*conclusion)).any():
+        if (failing := applies & ~cases.holds(*conclusion)).any():
             first = [int(np.broadcast_to(role, failing.shape).flat[failing.argmax()]) for role in roles]
-            return count, _violation(axiom, *scope.naming(first))
+            return count, _violation(axiom, *cases.naming(first))
     return count, None
 
 
@@ -226,8 +245,8 @@ def _violation(axiom: Axiom, roles: Sequence[frozenset[Any]], chosen: Mapping[An
     used = frozenset().union(*conclusion, *premises[0])
     return Violation(
         axiom.name,
-        tuple(Independence(*premise) for premise in premises),
-        Independence(*conclusion),
+        tuple(map(claim_of, premises)),
+        claim_of(conclusion),
         {name: partition for name, partition in chosen.items() if name in used},
     )
 

@@ -11,15 +11,15 @@ import numpy as np
 
 from factored.axioms.bits import singles, splits, subsets
 from factored.axioms.rules import Triple
-from factored.axioms.statements import Names, statement_count
+from factored.axioms.statements import VariableOrder, statement_count
 from factored.base.errors import LimitError
 from factored.lattice.enumeration import partitions
 from factored.lattice.ground import Ground, Indices, Mask
 from factored.lattice.partition import Partition
 
-__all__ = ["AllPartitions", "GroupScope", "ListedScope", "Scope", "Test", "Tick", "union_of"]
+__all__ = ["AllPartitions", "GroupInstances", "ListedInstances", "Instances", "BatchTest", "Tick", "union_of"]
 
-Test: TypeAlias = Callable[[Indices, Indices, int], Sequence[bool] | Mask]
+BatchTest: TypeAlias = Callable[[Indices, Indices, int], Sequence[bool] | Mask]
 """Whether each left set is independent of its right set, under one condition. All are bit masks."""
 Tick: TypeAlias = Callable[[int, int | None], None]
 """Told how much is done, of how much. It raises when time is up."""
@@ -28,7 +28,7 @@ Naming: TypeAlias = tuple[list[frozenset[Any]], dict[Any, Partition]]
 MAX_LISTED_INSTANCES = 10**7
 
 
-class Scope(Protocol):
+class Instances(Protocol):
     """A relation, with the instances on which to try the axioms."""
 
     def instances(self, *, with_w: bool) -> Iterator[Sequence[Any]]:
@@ -60,13 +60,13 @@ def _assignments(size: int, sides: int) -> Indices:
     return masks[:, np.argsort(np.bitwise_count(masks.sum(axis=0)), kind="stable")]
 
 
-class GroupScope:
+class GroupInstances:
     """All disjoint unions of a few groups of names. `chosen` holds any partitions drawn for them."""
 
     union = staticmethod(operator.or_)
 
     def __init__(
-        self, groups: Sequence[Collection[Any]], test: Test, tick: Tick, chosen: Mapping[Any, Partition]
+        self, groups: Sequence[Collection[Any]], test: BatchTest, tick: Tick, chosen: Mapping[Any, Partition]
     ) -> None:
         self._groups, self._chosen, size = groups, chosen, len(groups)
         # A statement's place in the table has a digit for each group: absent, left, right or given.
@@ -100,12 +100,12 @@ class GroupScope:
                 yield *np.fromiter(subsets(everything ^ z), np.intp)[_assignments(free, sides)], z
 
 
-class ListedScope:
+class ListedInstances:
     """Listed statements on any number of variables. Only instances with a premise in the list can fail."""
 
     union = staticmethod(operator.or_)
 
-    def __init__(self, names: Names, triples: Collection[Triple]) -> None:
+    def __init__(self, names: VariableOrder, triples: Collection[Triple]) -> None:
         self._names, self._triples = names, sorted(triples)
         listed = set(triples)
         self._lookup = np.frompyfunc(lambda *triple: triple in listed, 3, 1)

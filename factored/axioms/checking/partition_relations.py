@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from factored.axioms.checking.instances import Test
+from factored.axioms.checking.instances import BatchTest
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError, LimitError, located
 from factored.lattice.ground import Ground, Indices, Mask
@@ -21,10 +21,10 @@ from factored.sets.probability.independence import in_proportion
 from factored.sets.probability.probabilities import read_probability, totals
 
 __all__ = [
-    "DistributionSpace",
-    "FactoredSpace",
-    "ProductSpace",
-    "Space",
+    "ExactIndependence",
+    "Orthogonality",
+    "ProductIndependence",
+    "PartitionRelation",
     "random_variables",
     "require_tabulable",
 ]
@@ -33,7 +33,7 @@ MAX_LABELS = 2**28
 _DECIMALS = 12
 
 
-class Space(Protocol):
+class PartitionRelation(Protocol):
     """A set with a relation on its partitions, which are given by their labels."""
 
     ground: Ground
@@ -45,7 +45,7 @@ class Space(Protocol):
     def within(self, event: Mask, labels: Indices) -> Mask:
         """Return which pairs of rows of `labels` are independent, given a non-empty event."""
 
-    def test(self, variables: Sequence[Indices], deadline: Deadline) -> Test:
+    def test(self, variables: Sequence[Indices], deadline: Deadline) -> BatchTest:
         """Return the relation on sets of these variables."""
 
 
@@ -59,7 +59,7 @@ def _labels_of_each_set(variables: Sequence[Indices], size: int) -> Indices:
     return rows
 
 
-class FactoredSpace:
+class Orthogonality:
     """Orthogonality: disjoint histories on each block of the condition."""
 
     def __init__(self, factored_set: FactoredSet) -> None:
@@ -75,7 +75,7 @@ class FactoredSpace:
         disjoint: Mask = histories[:, None] & histories == 0
         return disjoint
 
-    def test(self, variables: Sequence[Indices], deadline: Deadline) -> Test:
+    def test(self, variables: Sequence[Indices], deadline: Deadline) -> BatchTest:
         joint = _labels_of_each_set([labels[self._by_cell] for labels in variables], self.ground.size)
 
         def orthogonal(lefts: Indices, rights: Indices, given: int) -> Mask:
@@ -96,7 +96,7 @@ class FactoredSpace:
         return np.array(decompose(self._set.sizes, event).histories(rows))
 
 
-class DistributionSpace:
+class ExactIndependence:
     """Conditional independence, in exact arithmetic."""
 
     def __init__(self, distribution: Mapping[Any, Any]) -> None:
@@ -127,7 +127,7 @@ class DistributionSpace:
         independent: Mask = ~(is_block @ dependent @ is_block.T)
         return independent
 
-    def test(self, variables: Sequence[Indices], deadline: Deadline) -> Test:
+    def test(self, variables: Sequence[Indices], deadline: Deadline) -> BatchTest:
         support = self._weights > 0
         weights = self._weights[support]
         joint = _labels_of_each_set([labels[support] for labels in variables], len(weights))
@@ -159,7 +159,7 @@ def _exact(value: object) -> Fraction:
     return exact
 
 
-class ProductSpace(DistributionSpace):
+class ProductIndependence(ExactIndependence):
     """Independence in a distribution on a factored set, whose factors are its natural variables."""
 
     def __init__(self, distribution: ProductDistribution) -> None:
@@ -171,7 +171,7 @@ class ProductSpace(DistributionSpace):
         return self._set.factors[self._set.names[axis]].labels_on(self.ground)
 
 
-def random_variables(space: Space, count: int, rng: random.Random) -> list[Indices]:
+def random_variables(space: PartitionRelation, count: int, rng: random.Random) -> list[Indices]:
     """Draw variables with two or three values, each a function of a few coordinates or earlier variables.
 
     Uniformly random partitions are almost never orthogonal, so that no premise would hold. These often are.
@@ -186,7 +186,7 @@ def random_variables(space: Space, count: int, rng: random.Random) -> list[Indic
     return pool[-count:]
 
 
-def require_tabulable(space: Space, count: int) -> None:
+def require_tabulable(space: PartitionRelation, count: int) -> None:
     """Refuse more variables than the labels of all their sets have room for."""
     if space.ground.size << count > MAX_LABELS:
         raise LimitError(

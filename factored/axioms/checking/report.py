@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from factored.axioms.rules import Rules, chosen_axioms
-from factored.axioms.statements import Independence
+from factored.axioms.rules import AxiomNames, chosen_axioms
+from factored.base.claim import Claim
 from factored.base.errors import InputError
 from factored.base.html import Cells, Displayable, Parts
 from factored.base.statement import quoted
@@ -23,8 +23,8 @@ class Violation(Displayable):
     """
 
     axiom: str
-    premises: tuple[Independence, ...]
-    conclusion: Independence
+    premises: tuple[Claim, ...]
+    conclusion: Claim
     partitions: Mapping[Any, Partition] = field(default_factory=dict, hash=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -85,8 +85,8 @@ class AxiomReport(Displayable):
         """Whether every axiom checked holds."""
         return self.satisfies([result.axiom for result in self.results])
 
-    def satisfies(self, rules: Rules) -> Verdict:
-        """Return whether `rules`, such as "compositional-semigraphoid", hold. One not checked is unknown."""
+    def satisfies(self, rules: AxiomNames) -> Verdict:
+        """Return whether axioms, such as "compositional-semigraphoid", hold. One not checked is unknown."""
         checked = {result.axiom: result.verdict for result in self.results}
         verdicts = {checked.get(axiom.name, Verdict.UNKNOWN) for axiom in chosen_axioms(rules)}
         return next(v for v in (Verdict.REFUTED, Verdict.UNKNOWN, Verdict.PROVED) if v in verdicts)

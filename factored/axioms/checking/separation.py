@@ -13,12 +13,12 @@ from factored.lattice.ground import Mask
 
 __all__ = ["bayes_ball", "connections", "separations_of_all_dags"]
 
-Edges: TypeAlias = Sequence[tuple[Any, Any]]
+SortedEdges: TypeAlias = Sequence[tuple[Any, Any]]
 """Pairs of a parent and a child, with the edges into each node before those out of it."""
 
 
 def bayes_ball(
-    edges: Edges,
+    edges: SortedEdges,
     starts: Iterable[Any],
     inside: Mapping[Any, int],
     everywhere: int,
@@ -44,7 +44,7 @@ def bayes_ball(
     return {node: from_child[node] | from_parent[node] for node in inside}
 
 
-def connections(nodes: Iterable[Any], edges: Edges, groups: Sequence[Collection[Any]]) -> list[list[int]]:
+def connections(nodes: Iterable[Any], edges: SortedEdges, groups: Sequence[Collection[Any]]) -> list[list[int]]:
     """Return a table in which bit z at [i][j] says that the groups in the mask z d-connect groups i and j."""
     everywhere, inside = avoiding(len(groups), 0), dict.fromkeys(nodes, 0)
     for place, group in enumerate(groups):

@@ -1,18 +1,25 @@
 """``factored axioms``: check, closure, implies, count and list."""
 
 import json
+import os
+import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from factored.base.errors import InputError, located
-from factored.cli.terminal import progress_bar
+from factored.base.errors import InputError
+from factored.base.statement import SIGN
+from factored.base.text import counted, printable
+from factored.cli.clock import time_left
+from factored.cli.options import open_database, time_limit_option
+from factored.cli.terminal import note, print_lines, progress_bar
 
 if TYPE_CHECKING:
-    from factored.axioms.statements import Independence
+    from factored.base.claim import Claim
 
 __all__ = ["command"]
 
@@ -20,12 +27,15 @@ _AXIOM_HELP = (
     "Axioms or systems, with commas: symmetry, decomposition, weak-union, contraction, composition, "
     "intersection, semigraphoid, graphoid, compositional-semigraphoid, compositional-graphoid"
 )
-_LONG_LISTING = 10**6
+_MANY_ELEMENTARY = 20_000
+"""Past so many elementary statements, a whole closure has about a million or more."""
 
 _statements = click.argument("statements", nargs=-1)
-_file = click.option("--file", "-f", metavar="FILE", help="A statement on each line; - is standard input.")
+_file = click.option(
+    "--file", "-f", metavar="FILE", help="A statement on each line, or a database; - is standard input."
+)
 _variables = click.option("--variables", metavar="A,B,C", help="The variables, if not all those named.")
-_time_limit = click.option("--time-limit", type=float, metavar="SECONDS", help="Stop after this long.")
+_time_limit = time_limit_option()
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _size = click.argument("size", metavar="N", type=click.IntRange(min=0))
 _relabelling = click.option(
@@ -36,16 +46,17 @@ _relabelling = click.option(
 )
 
 
-def _rules(default: str, more: str = "") -> Callable[[Any], Any]:
+def _rules(default: str | None, more: str = "") -> Callable[[Any], Any]:
     help_text = f"{_AXIOM_HELP}{more}."
-    return click.option("--rules", multiple=True, default=[default], show_default=True, help=help_text)
+    return click.option("--rules", multiple=True, default=[default] if default else [], show_default=True, help=help_text)
 
 
 @click.group()
 def command() -> None:
     """Check, apply and count models of the semigraphoid axioms.
 
-    A statement is written like "A, B _|_ C | D".
+    A statement is written like "A, B _|_ C | D". In its place may stand a database, as FILE.toml or
+    example:NAME, for its rules.
     """
 
 
@@ -61,7 +72,7 @@ def command() -> None:
 )
 @click.option("--define", multiple=True, metavar="RULE", help='A variable on --factors, as in "y = x ^ v".')
 @_variables
-@_rules("compositional-graphoid")
+@_rules(None, ". By default all six; for a database, compositional-semigraphoid")
 @click.option("--exhaustive", is_flag=True, help="Cover every instance, or say how many there are.")
 @click.option("--samples", type=int, help="Check this many random draws.")
 @click.option("--seed", default=0, show_default=True, help="The seed of the sample.")
@@ -76,42 +87,80 @@ def check(
     probabilities: str | None,
     define: Sequence[str],
     variables: Any,
+    rules: Sequence[str],
     exhaustive: bool,
+    samples: int | None,
+    seed: int,
     one_way: bool,
     as_json: bool,
-    **options: Any,
 ) -> None:
-    """Check the axioms on statements, a DAG, a factored set or a distribution.
+    """Check the axioms on statements, a database, a DAG, a factored set or a distribution.
+
+    Statements that are not listed count as false. A database leaves them open, so there the check is
+    whether the axioms contradict one of its rules.
 
     \b
       factored axioms check "A _|_ B" "A _|_ C"
+      factored axioms check example:three-bits
       factored axioms check --dag "A -> B <- C"
       factored axioms check --factors 2,3
       factored axioms check --probabilities 1/4,1/4,1/4,1/4
     """
     from factored.axioms.checking.check import check_axioms
-    from factored.cli import typed_relations as subjects
+    from factored.cli import typed_relations
 
     on_points = factors is not None or probabilities is not None
     if [bool(statements or file), dag is not None, on_points].count(True) != 1:
-        raise InputError("give one thing to check: statements, --dag, --factors or --probabilities")
+        raise InputError("give one thing to check: statements, a file, --dag, --factors or --probabilities")
     if define and factors is None:
         raise InputError("--define needs --factors")
+    if any(map(_is_database, [*statements, file or ""])):
+        if samples is not None or one_way:
+            raise InputError("--samples and --one-way do not go with a database")
+        _check_database(_read(statements, file), rules or ["compositional-semigraphoid"], variables, as_json)
+        return
     subject: Any
     if on_points:
-        subject, variables = subjects.points(factors, probabilities, define, variables)
+        subject, variables = typed_relations.points(factors, probabilities, define, variables)
     else:
-        subject = _read(statements, file) if dag is None else subjects.graph(dag)
+        subject = _read(statements, file) if dag is None else typed_relations.graph(dag)
     with progress_bar() as progress:
         report = check_axioms(
             subject,
             variables=variables,
+            rules=rules or "compositional-graphoid",
             exhaustive=exhaustive or None,
+            samples=samples,
+            seed=seed,
             symmetric=not one_way,
+            time_limit=time_left(),
             progress=progress,
-            **options,
         )
     click.echo(json.dumps(report.to_dict()) if as_json else report)
+
+
+def _check_database(claims: "list[Claim]", rules: Sequence[str], variables: Any, as_json: bool) -> None:
+    """Print a derivation against each rule that the axioms contradict, or that there is none."""
+    from factored import axioms
+    from factored.axioms.rules import chosen_axioms
+    from factored.base.claim import Relation
+
+    with progress_bar() as progress:
+        found = axioms.closure(claims, rules=rules, variables=variables, time_limit=time_left(), progress=progress)
+    derivations = {
+        rule: axioms.implies(claims, replace(rule, relation=Relation.ORTHOGONAL), rules=rules, time_limit=time_left())
+        for rule in found.contradicted
+    }
+    names = [axiom.name for axiom in chosen_axioms(rules)]
+    if as_json:
+        contradicted = {rule.text: answer.to_dict() for rule, answer in derivations.items()}
+        click.echo(json.dumps({"axioms": names, "contradicted": contradicted}))
+        return
+    click.echo(f"checked {counted(len(claims), 'rule')} against {', '.join(names)}")
+    for rule, answer in derivations.items():
+        click.echo(f'the axioms contradict "{printable(rule)}": {answer}')
+    if not derivations:
+        click.echo("the axioms contradict no rule; 'factored check' says whether the rules have a model")
 
 
 @command.command()
@@ -123,22 +172,28 @@ def check(
 @click.option("--count", is_flag=True, help="Print only how many there are.")
 @_time_limit
 def closure(
-    statements: Sequence[str], file: str | None, elementary: bool, count: bool, **options: Any
+    statements: Sequence[str], file: str | None, variables: str | None, rules: Sequence[str], elementary: bool, count: bool
 ) -> None:
     """List all that follows from STATEMENTS, one on each line."""
     from factored import axioms
 
     if not statements and file is None:
         raise InputError("give some statements, or --file")
+    claims = _read(statements, file)
     with progress_bar() as progress:
-        found = axioms.closure(_read(statements, file), progress=progress, **options)
-    size = found.elementary_count if elementary else len(found)
+        found = axioms.closure(claims, rules=rules, variables=variables, time_limit=time_left(), progress=progress)
+    if found.left_out:
+        how_many, first = counted(len(found.left_out), "rule"), printable(found.left_out[0])
+        note(f"note: left out {how_many} that no axiom starts from, such as {first}")
+    for rule in found.contradicted:
+        note(f"note: the closure contradicts the rule {printable(rule)}")
     if count:
-        click.echo(size)
+        click.echo(found.elementary_count if elementary else len(found))
         return
-    if size > _LONG_LISTING:
-        click.echo(f"listing {size:,} statements", err=True)
-    _print_lines(found.elementary() if elementary else found)
+    listing = found.elementary() if elementary else iter(found)
+    if found.elementary_count > _MANY_ELEMENTARY and not elementary:
+        note(f"note: the elementary statements alone are {found.elementary_count:,}; --elementary lists those")
+    print_lines(map(printable, listing))
 
 
 @command.command()
@@ -150,7 +205,7 @@ def closure(
 @_time_limit
 @_json
 def implies(
-    statements: Sequence[str], conclusion: str, file: str | None, as_json: bool, **options: Any
+    statements: Sequence[str], conclusion: str, file: str | None, variables: str | None, rules: Sequence[str], as_json: bool
 ) -> None:
     """Decide whether a conclusion follows from STATEMENTS.
 
@@ -158,8 +213,11 @@ def implies(
     """
     from factored import axioms
 
+    claims = _read(statements, file)
     with progress_bar() as progress:
-        answer = axioms.implies(_read(statements, file), conclusion, progress=progress, **options)
+        answer = axioms.implies(
+            claims, conclusion, rules=rules, variables=variables, time_limit=time_left(), progress=progress
+        )
     click.echo(json.dumps(answer.to_dict()) if as_json else answer)
 
 
@@ -168,14 +226,16 @@ def implies(
 @_rules("semigraphoid", "; or gaussoid; or dag")
 @_relabelling
 @_time_limit
-def count(size: int, **options: Any) -> None:
-    """Count the structures on N variables that obey the rules."""
+def count(size: int, rules: Sequence[str], up_to_relabelling: bool) -> None:
+    """Count the structures on N variables that obey the axioms."""
     from factored.axioms.census import count_structures
 
-    if options["time_limit"] is not None:
-        _announce(size, options["rules"])
+    if time_left() is not None:
+        _announce(size, rules)
     with progress_bar() as progress:
-        total = count_structures(size, progress=progress, **options)
+        total = count_structures(
+            size, rules=rules, up_to_relabelling=up_to_relabelling, time_limit=time_left(), progress=progress
+        )
     click.echo(total)
 
 
@@ -185,17 +245,17 @@ def count(size: int, **options: Any) -> None:
 @_relabelling
 @click.option("--limit", type=click.IntRange(0, sys.maxsize), help="Stop after this many.")
 @_time_limit
-def list_structures(size: int, limit: int | None, **options: Any) -> None:
-    """List the structures on N variables that obey the rules.
+def list_structures(size: int, rules: Sequence[str], up_to_relabelling: bool, limit: int | None) -> None:
+    """List the structures on N variables that obey the axioms.
 
     Each is on one line. A semigraphoid is shown by its elementary statements, which determine it.
     """
     from factored.axioms.census import structures
 
     if limit is None:
-        _announce(size, options["rules"])
-    for found in islice(structures(size, **options), limit):
-        click.echo("{" + "; ".join(map(str, found.generators())) + "}")
+        _announce(size, rules)
+    found = structures(size, rules=rules, up_to_relabelling=up_to_relabelling, time_limit=time_left())
+    print_lines("{" + "; ".join(map(str, each.generators())) + "}" for each in islice(found, limit))
 
 
 def _announce(size: int, rules: Sequence[str]) -> None:
@@ -203,23 +263,29 @@ def _announce(size: int, rules: Sequence[str]) -> None:
 
     census = Census(size, rules)
     if not census.is_small:
-        click.echo(f"{census.size}; this may never end", err=True)
+        note(f"{census.size}; this may never end")
 
 
-def _read(statements: Sequence[str], file: str | None) -> "list[Independence]":
-    from factored.axioms.statements import listed_statements, load_statements
+def _read(statements: Sequence[str], file: str | None) -> "list[Claim]":
+    """Return the statements that are typed, and those of any file or database that is named."""
+    from factored.axioms.statements import listed_claims, load_statements
 
-    found = listed_statements(statements)
-    if file != "-":
-        return found if file is None else found + load_statements(file)
-    with located("standard input"):
-        try:
-            return found + listed_statements(sys.stdin.buffer.read().decode("utf-8-sig"))
-        except UnicodeDecodeError as error:
-            raise InputError(f"byte {error.start} is not UTF-8 text") from None
+    claims: list[Claim] = []
+    for argument in statements:
+        if _is_database(argument):
+            claims += open_database(argument).rules
+        elif _is_a_name(argument) and os.path.isfile(argument):  # noqa: PTH113
+            claims += load_statements(argument)
+        else:
+            claims += listed_claims([argument])
+    if file is not None:
+        claims += open_database(file).rules if _is_database(file) else load_statements(file)
+    return claims
 
 
-def _print_lines(items: Iterable[object]) -> None:
-    lines = map(str, items)
-    while batch := list(islice(lines, 4096)):
-        click.echo("\n".join(batch))
+def _is_a_name(argument: str) -> bool:
+    return not re.search(SIGN, argument)
+
+
+def _is_database(argument: str) -> bool:
+    return _is_a_name(argument) and (argument.startswith("example:") or argument.lower().endswith(".toml"))
