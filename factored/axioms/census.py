@@ -18,9 +18,9 @@ from factored.axioms.rules import (
     Axiom,
     AxiomNames,
     Triple,
+    axiom_names,
     chosen_axioms,
     includes_semigraphoid,
-    axiom_names,
 )
 from factored.axioms.statements import VariableOrder, Variables
 from factored.axioms.structure import StatementRows, Structure

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from factored.axioms.bits import singles
 from factored.axioms.rules import AXIOMS, CONTRACTION, DECOMPOSITION, SYMMETRY, WEAK_UNION, Axiom, Triple
 from factored.axioms.saturation import Saturation
 from factored.axioms.statements import is_about_disjoint_sets, sets_of
 from factored.base.claim import Claim, Relation
-from factored.base.errors import EvidenceError
 from factored.base.deadline import Deadline
+from factored.base.errors import EvidenceError
 from factored.base.html import Cells, Displayable, Parts
 
 __all__ = ["Derivation", "Step", "derive"]
@@ -83,6 +83,7 @@ class Derivation(Displayable):
 def _is_instance(axiom: Axiom, premises: list[Triple], conclusion: Triple) -> bool:
     """Read X, Y, W and Z off the first premise and the conclusion, and see whether they give just these."""
     (x, first_right, first_given), (_, last_right, last_given) = premises[0], conclusion
+    w: frozenset[Any]
     if axiom is SYMMETRY:
         y, w = first_right, frozenset()
     else:  # One of the two right sides is Y, and the other is Y with W.

@@ -11,9 +11,9 @@ from factored.axioms.rules import AxiomNames, Triple, chosen_axioms
 from factored.axioms.saturation import Saturation
 from factored.axioms.statements import (
     Independence,
-    VariableOrder,
     StatementLike,
     Statements,
+    VariableOrder,
     Variables,
     read_premises,
     sets_of,

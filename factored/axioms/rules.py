@@ -18,9 +18,9 @@ __all__ = [
     "Axiom",
     "AxiomNames",
     "Triple",
+    "axiom_names",
     "chosen_axioms",
     "includes_semigraphoid",
-    "axiom_names",
 ]
 
 AxiomNames: TypeAlias = str | Iterable[str]

@@ -1,8 +1,8 @@
 """Forward chaining, on all conditions at once.
 
 An axiom's Z passes through it unchanged, so one instance on X, Y and W is a few shifts and ANDs on the
-integers of `StatementRows`. A semigraphoid is fixed by its elementary statements (Matúš 1992), so under those axioms
-only these are kept, and only instances on single variables are tried.
+integers of `StatementRows`. A semigraphoid is fixed by its elementary statements (Matúš 1992), so under those
+axioms only these are kept, and only instances on single variables are tried.
 """
 
 from collections import defaultdict, deque
@@ -38,9 +38,7 @@ class Firing(NamedTuple):
 class Saturation:
     """The statements that follow from some, found a row at a time. With `record`, `log` says how."""
 
-    def __init__(
-        self, names: VariableOrder, axioms: Sequence[Axiom], *, record: bool = False
-    ) -> None:
+    def __init__(self, names: VariableOrder, axioms: Sequence[Axiom], *, record: bool = False) -> None:
         self.names = names
         self.elementary = includes_semigraphoid(axioms)
         _require_feasible(len(names), self.elementary)
@@ -75,7 +73,13 @@ class Saturation:
 
     def structure(self, left_out: tuple[Claim, ...]) -> Structure:
         """Return what has been derived, with the rules that were not taken as given."""
-        return Structure(self.names, dict(self._rows), symmetric=self._symmetric, elementary=self.elementary, left_out=left_out)
+        return Structure(
+            self.names,
+            dict(self._rows),
+            symmetric=self._symmetric,
+            elementary=self.elementary,
+            left_out=left_out,
+        )
 
     def run(self, deadline: Deadline, progress: Progress, *, until: Triple | None = None) -> None:
         """Apply the axioms until nothing is new, or the statement `until` is derived."""

@@ -244,7 +244,9 @@ class VariableOrder:
                 raise LimitError(f"{roughly(count)} variables are past the limit of {MAX_NAMES:,}")
             letters = string.ascii_uppercase
             variables = [letters[i] if i < len(letters) else f"V{i + 1}" for i in range(count)]
-        self.names = tuple(split_names(variables) if isinstance(variables, str) else listed_elements(variables))
+        self.names = tuple(
+            split_names(variables) if isinstance(variables, str) else listed_elements(variables)
+        )
         Ground.of(self.names)
         self._items = (*self.names, *given_values)
         # Typed statements hold only text, so "1" finds the variable 1.

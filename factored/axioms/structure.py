@@ -8,7 +8,14 @@ from typing import Any, TypeAlias
 
 from factored.axioms.bits import members, singles
 from factored.axioms.rules import Triple
-from factored.axioms.statements import Independence, VariableOrder, StatementLike, is_about_disjoint_sets, sets_of, statement_count
+from factored.axioms.statements import (
+    Independence,
+    StatementLike,
+    VariableOrder,
+    is_about_disjoint_sets,
+    sets_of,
+    statement_count,
+)
 from factored.base.claim import Claim, Relation
 from factored.base.errors import LimitError
 from factored.base.html import Cells, Displayable, Parts, abridged
@@ -58,7 +65,15 @@ class Structure(Displayable, Set[Claim]):
     (True, 5, 4)
     """
 
-    def __init__(self, names: VariableOrder, rows: StatementRows, *, symmetric: bool, elementary: bool, left_out: tuple[Claim, ...] = ()) -> None:
+    def __init__(
+        self,
+        names: VariableOrder,
+        rows: StatementRows,
+        *,
+        symmetric: bool,
+        elementary: bool,
+        left_out: tuple[Claim, ...] = (),
+    ) -> None:
         self._names, self._rows, self._elementary = names, rows, elementary
         self.symmetric, self.left_out = symmetric, left_out
 
@@ -113,7 +128,9 @@ class Structure(Displayable, Set[Claim]):
 
     def _parts(self) -> Parts:
         yield self._summary()
-        rows: list[list[object]] = [[claim] for claim in islice(self._statements(self._all_rows()), _SHOWN + 1)]
+        rows: list[list[object]] = [
+            [claim] for claim in islice(self._statements(self._all_rows()), _SHOWN + 1)
+        ]
         yield Cells([], [*rows[:_SHOWN], ["..."]] if len(rows) > _SHOWN else rows, indent=2)
         if self.left_out:
             yield f"left out, as no axiom starts from them: {abridged(self.left_out, _in_quotes)}"

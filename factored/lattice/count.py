@@ -1,13 +1,17 @@
 """Whole numbers of any length."""
 
 import operator
-from decimal import Decimal
+from decimal import MAX_EMAX, MAX_PREC, Context, Decimal
+from functools import lru_cache
 from numbers import Integral
 from typing import Any, SupportsIndex, TypeGuard
 
 from factored.base.errors import InputError
 
 __all__ = ["Count", "is_integer", "roughly", "whole_number"]
+
+_EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX)
+_BITS_AT_ONCE = 2**12
 
 
 class Count(int):
@@ -24,12 +28,26 @@ class Count(int):
     __slots__ = ()
 
     def __repr__(self) -> str:
-        return str(Decimal(self))
+        return str(_as_decimal(self))
 
     def __format__(self, spec: str) -> str:
         if self.bit_length() < 1000 or spec.endswith(tuple("boxX")):
             return format(int(self), spec)
-        return format(Decimal(self), spec.removesuffix("d"))
+        return format(_as_decimal(self), spec.removesuffix("d"))
+
+
+def _as_decimal(number: int) -> Decimal:
+    """Convert by halves: `Decimal` takes quadratic time to read a long integer, but multiplies fast."""
+    if number.bit_length() <= _BITS_AT_ONCE:
+        return Decimal(number)
+    cut = 1 << (number.bit_length() - 1).bit_length() - 1
+    high, low = number >> cut, number & (1 << cut) - 1
+    return _EXACT.fma(_as_decimal(high), _power_of_two(cut), _as_decimal(low))
+
+
+@lru_cache(maxsize=16)
+def _power_of_two(exponent: int) -> Decimal:
+    return _EXACT.power(2, exponent)
 
 
 def roughly(number: int) -> str:

@@ -43,9 +43,7 @@ def assert_valid(derivation, premises, rules, variables, goal):
             assert stated[index] in premises
         else:
             assert all(use < index for use in step.uses)
-            assert ([stated[use] for use in step.uses], stated[index]) in allowed[
-                step.rule
-            ]
+            assert ([stated[use] for use in step.uses], stated[index]) in allowed[step.rule]
     assert stated[-1] == goal
     assert derivation.verify()
 
@@ -215,7 +213,9 @@ def test_the_axioms_take_and_give_the_claims_of_databases():
     assert found == closure([db.rules[0]]) == closure(db.rules[0]) == closure(db) == closure("X _|_ Y, W")
     assert (found.left_out, found.contradicted) == (tuple(db.rules[1:]), ())
     assert [rule in found for rule in db.rules] == [True, False, False]
-    assert {type(claim) for claim in [*found, Independence("X", "Y"), *implies(db, "X _|_ Y").derivation.premises]} == {Claim}
+    assert {
+        type(claim) for claim in [*found, Independence("X", "Y"), *implies(db, "X _|_ Y").derivation.premises]
+    } == {Claim}
     assert all(ff.ask(db, claim) for claim in found)
     assert closure(database(list(found))) == found
 

@@ -125,7 +125,9 @@ def test_a_database_stands_for_its_rules(tmp_path, option):
     assert run("implies", *option, str(path), "-c", "X _|_ W").stdout.startswith("X ⊥ W follows")
     path.write_text(DATABASE % "X _|_ W")
     assert 'contradict "X not ⊥ W": X ⊥ W follows' in run("check", *option, str(path)).stdout
-    assert list(json.loads(run("check", *option, str(path), "--json").stdout)["contradicted"]) == ["X not ⊥ W"]
+    assert list(json.loads(run("check", *option, str(path), "--json").stdout)["contradicted"]) == [
+        "X not ⊥ W"
+    ]
 
 
 def test_a_file_of_statements_needs_no_option(tmp_path):

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from factored.axioms.checking.instances import AllPartitions, GroupInstances, ListedInstances, Instances
+from factored.axioms.checking.instances import AllPartitions, GroupInstances, Instances, ListedInstances
 from factored.axioms.checking.named_relations import NamedRelation, named_relation, relation_on_variables
 from factored.axioms.checking.partition_relations import (
     ExactIndependence,
     Orthogonality,
-    ProductIndependence,
     PartitionRelation,
+    ProductIndependence,
     random_variables,
     require_tabulable,
 )
@@ -66,7 +66,8 @@ def check_axioms(
     subject
         A `FactoredSet` or `Circuit`; a networkx DAG or a `BayesianNetwork`, for d-separation; an exact
         `ProductDistribution`, or a mapping from outcomes to exact probabilities or counts; all the true
-        statements, as claims or texts or a `Structure`; or a callable on frozensets of left, right and given names.
+        statements, as claims, texts or a `Structure`; or a callable on frozensets of left, right and given
+        names.
     variables
         For a factored set or a distribution, a mapping from names to partitions or functions, or the names
         of factors or of the outcomes' coordinates. Otherwise names; a graph's other nodes are hidden.
@@ -119,7 +120,9 @@ def check_axioms(
         return check.on_variables(named_relation(subject, variables, symmetric, check.deadline))
     if variables is None:
         return check.on_partitions(space)
-    return check.on_variables(relation_on_variables(subject, space, variables, check.deadline), space.ground.size)
+    return check.on_variables(
+        relation_on_variables(subject, space, variables, check.deadline), space.ground.size
+    )
 
 
 class _Check:
@@ -208,7 +211,9 @@ class _Check:
         self.deadline.check()
         self._progress("deciding statements", done, total)
 
-    def _run(self, described: str, builders: Iterable[Callable[[], Instances]], exhaustive: bool) -> AxiomReport:
+    def _run(
+        self, described: str, builders: Iterable[Callable[[], Instances]], exhaustive: bool
+    ) -> AxiomReport:
         results = {axiom: AxiomResult(axiom.name, Verdict.UNKNOWN, 0) for axiom in self._axioms}
         try:
             for build in builders:

@@ -17,7 +17,7 @@ from factored.lattice.enumeration import partitions
 from factored.lattice.ground import Ground, Indices, Mask
 from factored.lattice.partition import Partition
 
-__all__ = ["AllPartitions", "GroupInstances", "ListedInstances", "Instances", "BatchTest", "Tick", "union_of"]
+__all__ = ["AllPartitions", "BatchTest", "GroupInstances", "Instances", "ListedInstances", "Tick", "union_of"]
 
 BatchTest: TypeAlias = Callable[[Indices, Indices, int], Sequence[bool] | Mask]
 """Whether each left set is independent of its right set, under one condition. All are bit masks."""

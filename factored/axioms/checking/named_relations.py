@@ -71,7 +71,9 @@ def _pairwise(holds: Callable[[int, int, int], object]) -> BatchTest:
     ]
 
 
-def _on_masks(holds: Callable[[int, int, int], object], order: Sequence[Any]) -> Callable[[Groups], BatchTest]:
+def _on_masks(
+    holds: Callable[[int, int, int], object], order: Sequence[Any]
+) -> Callable[[Groups], BatchTest]:
     """Lift a relation on masks over the names `order` to unions of groups."""
     single = {name: 1 << place for place, name in enumerate(order)}
 
@@ -146,7 +148,9 @@ def _from_graph(graph: Any, variables: Variables | None) -> NamedRelation:
     return NamedRelation(_some_of(nodes, variables), test)
 
 
-def _from_statements(statements: Any, variables: Variables | None, symmetric: bool, deadline: Deadline) -> NamedRelation:
+def _from_statements(
+    statements: Any, variables: Variables | None, symmetric: bool, deadline: Deadline
+) -> NamedRelation:
     read = read_premises(statements, deadline).sets
     names = VariableOrder.used_by(read, variables)
     listed = set(map(names.triple, read))
@@ -156,13 +160,17 @@ def _from_statements(statements: Any, variables: Variables | None, symmetric: bo
     return NamedRelation(names, _on_masks(lambda *triple: triple in listed, names.names), remark, listed)
 
 
-def relation_on_variables(subject: Any, space: PartitionRelation, variables: Any, deadline: Deadline) -> NamedRelation:
+def relation_on_variables(
+    subject: Any, space: PartitionRelation, variables: Any, deadline: Deadline
+) -> NamedRelation:
     """Return the relation for given variables of a factored set or of a distribution."""
     labels = _labels_by_name(subject, space, variables)
 
     def test(groups: Groups) -> BatchTest:
         require_tabulable(space, len(groups))
-        return space.test([joint_labels(map(labels.__getitem__, group), space.ground.size) for group in groups], deadline)
+        return space.test(
+            [joint_labels(map(labels.__getitem__, group), space.ground.size) for group in groups], deadline
+        )
 
     return NamedRelation(VariableOrder(list(labels)), test)
 

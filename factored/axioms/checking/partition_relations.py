@@ -23,8 +23,8 @@ from factored.sets.probability.probabilities import read_probability, totals
 __all__ = [
     "ExactIndependence",
     "Orthogonality",
-    "ProductIndependence",
     "PartitionRelation",
+    "ProductIndependence",
     "random_variables",
     "require_tabulable",
 ]

@@ -44,7 +44,9 @@ def bayes_ball(
     return {node: from_child[node] | from_parent[node] for node in inside}
 
 
-def connections(nodes: Iterable[Any], edges: SortedEdges, groups: Sequence[Collection[Any]]) -> list[list[int]]:
+def connections(
+    nodes: Iterable[Any], edges: SortedEdges, groups: Sequence[Collection[Any]]
+) -> list[list[int]]:
     """Return a table in which bit z at [i][j] says that the groups in the mask z d-connect groups i and j."""
     everywhere, inside = avoiding(len(groups), 0), dict.fromkeys(nodes, 0)
     for place, group in enumerate(groups):

@@ -48,7 +48,9 @@ _relabelling = click.option(
 
 def _rules(default: str | None, more: str = "") -> Callable[[Any], Any]:
     help_text = f"{_AXIOM_HELP}{more}."
-    return click.option("--rules", multiple=True, default=[default] if default else [], show_default=True, help=help_text)
+    return click.option(
+        "--rules", multiple=True, default=[default] if default else [], show_default=True, help=help_text
+    )
 
 
 @click.group()
@@ -146,9 +148,13 @@ def _check_database(claims: "list[Claim]", rules: Sequence[str], variables: Any,
     from factored.base.claim import Relation
 
     with progress_bar() as progress:
-        found = axioms.closure(claims, rules=rules, variables=variables, time_limit=time_left(), progress=progress)
+        found = axioms.closure(
+            claims, rules=rules, variables=variables, time_limit=time_left(), progress=progress
+        )
     derivations = {
-        rule: axioms.implies(claims, replace(rule, relation=Relation.ORTHOGONAL), rules=rules, time_limit=time_left())
+        rule: axioms.implies(
+            claims, replace(rule, relation=Relation.ORTHOGONAL), rules=rules, time_limit=time_left()
+        )
         for rule in found.contradicted
     }
     names = [axiom.name for axiom in chosen_axioms(rules)]
@@ -172,7 +178,12 @@ def _check_database(claims: "list[Claim]", rules: Sequence[str], variables: Any,
 @click.option("--count", is_flag=True, help="Print only how many there are.")
 @_time_limit
 def closure(
-    statements: Sequence[str], file: str | None, variables: str | None, rules: Sequence[str], elementary: bool, count: bool
+    statements: Sequence[str],
+    file: str | None,
+    variables: str | None,
+    rules: Sequence[str],
+    elementary: bool,
+    count: bool,
 ) -> None:
     """List all that follows from STATEMENTS, one on each line."""
     from factored import axioms
@@ -181,7 +192,9 @@ def closure(
         raise InputError("give some statements, or --file")
     claims = _read(statements, file)
     with progress_bar() as progress:
-        found = axioms.closure(claims, rules=rules, variables=variables, time_limit=time_left(), progress=progress)
+        found = axioms.closure(
+            claims, rules=rules, variables=variables, time_limit=time_left(), progress=progress
+        )
     if found.left_out:
         how_many, first = counted(len(found.left_out), "rule"), printable(found.left_out[0])
         note(f"note: left out {how_many} that no axiom starts from, such as {first}")
@@ -192,7 +205,9 @@ def closure(
         return
     listing = found.elementary() if elementary else iter(found)
     if found.elementary_count > _MANY_ELEMENTARY and not elementary:
-        note(f"note: the elementary statements alone are {found.elementary_count:,}; --elementary lists those")
+        note(
+            f"note: the elementary statements alone are {found.elementary_count:,}; --elementary lists those"
+        )
     print_lines(map(printable, listing))
 
 
@@ -205,7 +220,12 @@ def closure(
 @_time_limit
 @_json
 def implies(
-    statements: Sequence[str], conclusion: str, file: str | None, variables: str | None, rules: Sequence[str], as_json: bool
+    statements: Sequence[str],
+    conclusion: str,
+    file: str | None,
+    variables: str | None,
+    rules: Sequence[str],
+    as_json: bool,
 ) -> None:
     """Decide whether a conclusion follows from STATEMENTS.
 
