@@ -22,7 +22,7 @@ lint: .venv/installed-dev
 docs: .venv/installed-dev
 	$(BIN)/mkdocs build --strict
 
-proofs: .venv/installed
+proofs: .venv/installed-dev
 	$(MAKE) -C proofs
 
 # The peers are large, PyTorch among them, so they get an environment of their own.

@@ -12,13 +12,14 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from factored.base.errors import InputError, LimitError
+from factored.base.errors import InputError, LimitError, located
 
 __all__ = [
     "FileKind",
     "PathLike",
     "atomic_path",
     "check_output",
+    "decoded",
     "input_name",
     "read_bytes",
     "read_text",
@@ -61,13 +62,17 @@ def read_bytes(path: PathLike, *, max_bytes: int) -> bytes:
 
 def read_text(path: PathLike, *, max_bytes: int) -> str:
     """Return the text of what `read_bytes` reads: UTF-8, with or without a byte order mark."""
-    content = io.BytesIO(read_bytes(path, max_bytes=max_bytes))
+    content = read_bytes(path, max_bytes=max_bytes)
+    with located(input_name(path)):
+        return decoded(content)
+
+
+def decoded(content: bytes) -> str:
+    """Return UTF-8 as text, without a byte order mark and with a line feed at the end of each line."""
     try:
-        return io.TextIOWrapper(content, encoding="utf-8-sig").read()
+        return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
-        raise InputError(
-            f"{input_name(path)}: byte {error.start} is not UTF-8 text; save the file as UTF-8"
-        ) from None
+        raise InputError(f"byte {error.start} is not UTF-8 text; save the file as UTF-8") from None
 
 
 def check_output(path: PathLike, kind: FileKind | None) -> None:

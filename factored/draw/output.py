@@ -1,24 +1,17 @@
 """What must hold before anything is drawn. This module does not import matplotlib."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
-from factored.base.errors import FactoredError, InputError, LimitError
+from factored.base.errors import InputError, LimitError
+from factored.base.extras import require
 from factored.base.files import PathLike, check_output
 
-__all__ = ["MissingExtraError", "check_count", "check_path", "file_format", "require_matplotlib"]
-
-
-class MissingExtraError(FactoredError, ImportError):
-    """An optional dependency is not installed."""
+__all__ = ["check_count", "check_path", "file_format", "require_matplotlib"]
 
 
 def require_matplotlib() -> None:
     """Say how to install matplotlib, if it is missing."""
-    if find_spec("matplotlib") is None:
-        raise MissingExtraError(
-            "pictures need matplotlib: pip install matplotlib, or factored's extra [plot]"
-        )
+    require("matplotlib", needed_by="pictures", extra="plot")
 
 
 def file_format(path: PathLike) -> str:

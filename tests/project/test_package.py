@@ -16,7 +16,7 @@ import factored as ff
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 NAMESPACES = sorted(".".join(p.parent.relative_to(ROOT).parts) for p in ROOT.glob("factored/**/__init__.pyi"))
-USERS_EXTRAS = ["plot", "dask", "neural"]
+USERS_EXTRAS = ["plot", "tables", "dask", "neural"]
 
 
 def distributions(requirements):

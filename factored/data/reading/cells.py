@@ -12,7 +12,16 @@ import numpy as np
 
 from factored.base.errors import InputError
 
-__all__ = ["MAX_ROWS", "Value", "is_blank", "number", "read_count", "read_values", "value_order"]
+__all__ = [
+    "MAX_ROWS",
+    "Value",
+    "is_blank",
+    "number",
+    "read_count",
+    "read_probabilities",
+    "read_values",
+    "value_order",
+]
 
 Value: TypeAlias = int | str
 MAX_ROWS = 10**12
@@ -21,7 +30,15 @@ MAX_ROWS = 10**12
 _NUMBER = re.compile(r"[+-]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})([eE][+-]?\d{1,3})?", re.ASCII)
 _PADDED = re.compile(r"0\d")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}\.000")
-_GAP_AMONG_NUMBERS = re.compile(r"n/?a|#n/a|<na>|null|[?.-]|#[a-z/0]+[!?]", re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+([eE][+-]?\d+)?")
+_FLOAT_DIGITS = range(15, 20)
+"""How many significant digits programs write for a float: 15 in R, up to 17 in Python, 19 in numpy."""
+
+# What programs write for a missing cell. Among words, most of these could be words themselves.
+_GAP = re.compile(r"#n/a|<na>|\\n|#[a-z/0]+[!?]", re.IGNORECASE)
+_GAP_AMONG_WORDS = re.compile(r"[?*]")
+_GAP_AMONG_NUMBERS = re.compile(r"n[./]?a\.?|null|missing|[?*]|[-.–—]{1,3}", re.IGNORECASE)
+_TRUTH_VALUES = ({"true"}, {"false"}, {"true", "false"}, {"t", "f"}, {"yes", "no"}, {"y", "n"})
 
 
 def is_blank(cell: Any) -> bool:
@@ -53,13 +70,14 @@ def read_values(cells: Sequence[Any], *, typed: bool) -> list[Value | None]:
 
     Cells that were `typed` into a file are all text, so there ``1``, `` 1`` and ``1.0`` are one value.
     """
-    values = [None if is_blank(cell) else cell.strip() if typed else _plain(cell) for cell in cells]
-    words = {value for value in values if isinstance(value, str) and number(value) is None}
-    has_numbers = any(number(value) is not None for value in values)
-    if has_numbers and all(map(_GAP_AMONG_NUMBERS.fullmatch, words)):
-        values = [None if value in words else value for value in values]
-        if typed and not any(_PADDED.match(str(value)) for value in values):
-            values = [None if value is None else _plain(number(value)) for value in values]
+    values = [None if is_blank(cell) else _plain(cell) for cell in cells]
+    if typed:
+        values = [unicodedata.normalize("NFC", v.strip()) if isinstance(v, str) else v for v in values]
+    gaps = _gap_marks([value for value in values if value is not None], typed=typed)
+    values = [None if value in gaps else value for value in values]
+    present = [value for value in values if value is not None]
+    if typed and all(number(value) is not None and not _PADDED.match(str(value)) for value in present):
+        values = [None if value is None else _plain(number(value)) for value in values]
     spellings: dict[Any, Any] = {}
     for cell, value in zip(cells, values, strict=True):
         if value is None:
@@ -74,15 +92,49 @@ def read_values(cells: Sequence[Any], *, typed: bool) -> list[Value | None]:
     return values
 
 
+def read_probabilities(cells: Sequence[Any], *, typed: bool, rounded: bool) -> list[Any]:
+    """Return the distinct cells of a column of probabilities, as floats unless they are exact.
+
+    They are not if they are said to be `rounded`, or were `typed` by a program with all digits of a float.
+    """
+    if typed:
+        cells = list(map(_with_decimal_point, cells))
+    numbers = list(map(number, cells))
+    digits = [len(size.as_tuple().digits) for size in numbers if typed and isinstance(size, Decimal)]
+    if rounded or max(digits, default=0) in _FLOAT_DIGITS:
+        return [cell if size is None else float(size) for cell, size in zip(cells, numbers, strict=True)]
+    return list(cells)
+
+
 def value_order(value: Value) -> tuple[bool, Any, str]:
     """Sort numbers by size and then text, so that no result hangs on the order of the rows."""
-    size = number(value)
+    size = number(_with_decimal_point(value))
     return size is None, size or 0, repr(value)
+
+
+def _gap_marks(values: Sequence[Value], *, typed: bool) -> set[Value]:
+    """Return the values that, among the others of their column, stand for a missing one."""
+    texts = [value for value in values if isinstance(value, str)]
+    marks: set[Value] = {text for text in texts if _GAP.fullmatch(text) or _GAP_AMONG_NUMBERS.fullmatch(text)}
+    others = [str(value) for value in values if value not in marks]
+    are_numbers = all(number(_with_decimal_point(other)) is not None for other in others)
+    if others and (are_numbers or set(map(str.lower, others)) in _TRUTH_VALUES):
+        return marks
+    signs = [text for text in texts if not any(map(str.isalnum, text))]
+    lone_sign = signs if others and len(signs) == 1 and _GAP_AMONG_WORDS.fullmatch(signs[0]) else []
+    return {*filter(_GAP.fullmatch, texts), *lone_sign} if typed else set()
+
+
+def _with_decimal_point(cell: Any) -> Any:
+    return (
+        cell.replace(",", ".") if isinstance(cell, str) and _DECIMAL_COMMA.fullmatch(cell.strip()) else cell
+    )
 
 
 def _gist(value: Value) -> str:
     """Return what is left of a value without the slips of typing it."""
-    text = " ".join(unicodedata.normalize("NFKC", str(value)).split())
+    visible = "".join(sign for sign in str(value) if unicodedata.category(sign) != "Cf")
+    text = " ".join(unicodedata.normalize("NFKC", visible).split())
     return text if len(text) == 1 else text.casefold().removesuffix(".")  # Alleles a and A do differ.
 
 

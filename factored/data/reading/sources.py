@@ -1,78 +1,28 @@
-"""Files, data frames, mappings and arrays, as named columns of cells."""
+"""Data frames, mappings and arrays, as sheets. The libraries behind them are known by their methods."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from factored.base.errors import InputError, located, unknown_name
-from factored.base.files import read_text
-from factored.data.reading.cells import is_blank, number
-from factored.data.reading.delimited import MAX_FILE_BYTES, read_delimited
-from factored.databases.column import Column
+from factored.base.errors import InputError
+from factored.base.extras import require
+from factored.data.reading.sheet import Sheet
 
-__all__ = ["Sheet", "read_sheet"]
+__all__ = ["names_its_columns", "sheet_of"]
 
-
-@dataclass(frozen=True)
-class Sheet:
-    """Columns of cells as they were given. For a file, `lines` holds each row's line number."""
-
-    names: list[str]
-    columns: list[Any]
-    lines: Any = None
-    path: str | None = None
-
-    def place(self, row: int) -> str:
-        """Return where a user finds a row."""
-        return f"row {row + 1:,}" if self.lines is None else f"line {self.lines[row]:,}"
-
-    def find(self, name: object) -> str:
-        """Return the name of a column, which may be given in another letter case."""
-        wanted = str(name).strip()
-        found = [n for n in self.names if n == wanted] or [
-            n for n in self.names if n.lower() == wanted.lower()
-        ]
-        if not found:
-            raise unknown_name("column", name, self.names)
-        if len(found) > 1:
-            raise InputError(f"{len(found)} columns are called {wanted!r}; give each its own name")
-        if not found[0]:
-            raise InputError(f"column {self.names.index('') + 1} has no name")
-        return found[0]
-
-    def cells(self, name: str) -> Column:
-        """Return a column's distinct cells and each row's place among them. None stands for an empty one."""
-        column = self.columns[self.names.index(name)]
-        if isinstance(column, Column):
-            return column
-        try:
-            codes, cells = pd.factorize(column)
-        except TypeError as error:
-            raise InputError(f"column {name!r}: its values must be hashable: {error}") from None
-        if codes.min(initial=0) >= 0:
-            return Column(tuple(cells.tolist()), codes)
-        return Column((None, *cells.tolist()), codes + 1)
+_Named = list[tuple[Any, Any]]
 
 
-def read_sheet(source: Any, names: Sequence[str] | None) -> Sheet:
-    """Return the columns of a file, a data frame, a mapping or an array. `names` are for an array."""
-    is_file = isinstance(source, str | os.PathLike)
-    if names is not None and (is_file or isinstance(source, Mapping) or hasattr(source, "columns")):
-        raise InputError("this table names its own columns; choose among them with columns=")
-    if is_file:
-        text = read_text(source, max_bytes=MAX_FILE_BYTES)
-        with located(source):
-            return _tidied(*read_delimited(text), path=str(source))
-    if isinstance(source, pd.DataFrame | Mapping):
-        named = list(source.items())
-    elif hasattr(source, "columns"):  # Other libraries' frames, such as those of polars.
-        named = [(name, source[name].to_numpy()) for name in source.columns]
-    else:
-        named = _array_columns(source, names)
+def names_its_columns(source: Any) -> bool:
+    """Return whether a source is a frame of some library, or a mapping of columns."""
+    marks = ("collect_schema", "columns", "__arrow_c_stream__")
+    return isinstance(source, Mapping) or any(hasattr(source, mark) for mark in marks)
+
+
+def sheet_of(source: Any, names: Sequence[str] | None = None) -> Sheet:
+    """Return the columns of a data frame, a mapping or an array. `names` are for an array."""
+    named = _frame_columns(source) if names_its_columns(source) else _array_columns(source, names)
     columns = [_vector(name, column) for name, column in named]
     if len(set(map(len, columns))) > 1:
         lengths = ", ".join(f"{name!r} has {len(c):,}" for (name, _), c in zip(named, columns, strict=True))
@@ -80,16 +30,75 @@ def read_sheet(source: Any, names: Sequence[str] | None) -> Sheet:
     return Sheet([str(name).strip() for name, _ in named], columns)
 
 
+def _frame_columns(frame: Any) -> _Named:
+    if isinstance(frame, Mapping):
+        return _aligned(dict(frame))
+    if hasattr(type(frame), "collect"):  # A lazy frame of polars.
+        frame = frame.collect()
+    if hasattr(frame, "get_columns"):
+        return [(series.name, series) for series in frame.get_columns()]
+    if getattr(frame, "ndim", None) == 1:
+        raise InputError("a series is one column; give a data frame, as from its reset_index()")
+    if hasattr(frame, "iloc"):
+        return list(frame.items())
+    if not hasattr(frame, "__arrow_c_stream__"):
+        return [(name, frame[name].to_numpy()) for name in frame.columns]
+    require("pyarrow", needed_by="Arrow tables", extra="tables")
+    import pyarrow
+
+    try:
+        table = pyarrow.table(frame)
+    except pyarrow.ArrowException as error:
+        raise InputError(f"expected a table with named columns: {error}") from None
+    # pandas stores an unnamed index under such names.
+    return [
+        pair
+        for pair in zip(table.column_names, table.columns, strict=True)
+        if "__index_level_" not in pair[0]
+    ]
+
+
+def _aligned(columns: dict[Any, Any]) -> _Named:
+    """Pair the values of pandas series by their labels, as a data frame of them does."""
+    series = {
+        name: column for name, column in columns.items() if hasattr(column, "iloc") and column.ndim == 1
+    }
+    indexes = [column.index for column in series.values()]
+    if all(index.equals(indexes[0]) for index in indexes):
+        return list(columns.items())
+    if unlabelled := [name for name in columns if name not in series]:
+        raise InputError(
+            f"the series differ in their labels, so column {unlabelled[0]!r}, which has none, "
+            "cannot be paired with them; give a data frame"
+        )
+    if repeating := [name for name, column in series.items() if not column.index.is_unique]:
+        raise InputError(
+            f"the series differ in their labels, and {repeating[0]!r} repeats one; give a data frame"
+        )
+    import pandas as pd
+
+    # As objects, since gaps would turn whole numbers into floats.
+    return list(pd.DataFrame({name: column.astype(object) for name, column in series.items()}).items())
+
+
 def _vector(name: object, column: Any) -> Any:
-    if isinstance(column, str | Mapping | set) or not isinstance(column, Iterable):
+    """Return a column as a vector of numpy or pandas."""
+    if isinstance(column, str | bytes | Mapping | set) or not hasattr(column, "__iter__"):
         raise InputError(f"column {name!r}: expected one value for each row, not {column!r:.60}")
-    if isinstance(column, np.ma.MaskedArray):
-        column = column.tolist()
-    is_vector = isinstance(column, pd.Series | np.ndarray) and column.ndim == 1
-    return column if is_vector else np.fromiter(column, dtype=object)
+    if getattr(column, "ndim", 1) != 1:
+        raise InputError(
+            f"column {name!r}: expected one value for each row, not the shape {tuple(column.shape)}"
+        )
+    if hasattr(column, "to_pylist"):  # Arrow
+        return column.to_pandas(integer_object_nulls=True)
+    if hasattr(column, "has_nulls"):  # polars
+        column = column.to_list() if column.has_nulls() or column.dtype.is_nested() else column.to_numpy()
+    if hasattr(column, "iloc") or type(column) is np.ndarray:
+        return column
+    return np.fromiter(column.tolist() if hasattr(column, "tolist") else column, dtype=object)
 
 
-def _array_columns(source: Any, names: Sequence[str] | None) -> list[tuple[Any, Any]]:
+def _array_columns(source: Any, names: Sequence[str] | None) -> _Named:
     if isinstance(source, np.ndarray) and source.dtype.names:
         return [(name, source[name]) for name in source.dtype.names]
     if isinstance(source, np.ndarray) and source.ndim == 2:
@@ -97,7 +106,8 @@ def _array_columns(source: Any, names: Sequence[str] | None) -> list[tuple[Any, 
     else:
         rows = list(source) if isinstance(source, Iterable) else [source]
         if rows and all(isinstance(row, Mapping) for row in rows):
-            return list(pd.DataFrame(rows, dtype=object).items())
+            keys = dict.fromkeys(key for row in rows for key in row)
+            return [(key, [row.get(key) for row in rows]) for key in keys]
         for position, row in enumerate(rows):
             if not isinstance(row, tuple | list | np.ndarray):
                 raise InputError(
@@ -113,42 +123,3 @@ def _array_columns(source: Any, names: Sequence[str] | None) -> list[tuple[Any, 
     if columns and len(names) != len(columns):
         raise InputError(f"there are {len(names)} names for {len(columns)} columns")
     return list(zip(names, columns, strict=False))
-
-
-def _tidied(header: list[str], columns: list[Column], first_line: int, *, path: str) -> Sheet:
-    """Leave out what is no data: empty rows and columns, repeats of the header, and unnamed row numbers."""
-    empty = np.ones(len(columns[0].codes), dtype=np.bool_)
-    repeats = empty.copy()
-    for name, column in zip(header, columns, strict=True):
-        empty &= np.array([not cell.strip() for cell in column.values])[column.codes]
-        repeats &= np.array([cell.strip() == name for cell in column.values])[column.codes]
-    if repeats.any() and all(number(name) is not None for name in header):
-        raise InputError(f"line {first_line - 1} looks like data; put the names of the columns above it")
-    rows = np.flatnonzero(~(empty | repeats))
-    kept: list[tuple[str, Column]] = []
-    for name, column in zip(header, columns, strict=True):
-        used = np.bincount(column.codes[rows], minlength=len(column.values)) > 0
-        cells = tuple(cell for cell, is_used in zip(column.values, used.tolist(), strict=True) if is_used)
-        if name or not (all(map(is_blank, cells)) or (not kept and len(cells) == len(rows))):
-            kept.append((name, Column(cells, (used.cumsum() - 1)[column.codes[rows]])))
-    sheet = Sheet([name for name, _ in kept], [column for _, column in kept], rows + first_line, path)
-    if len(rows):
-        _check_header(sheet, first_line - 1)
-    return sheet
-
-
-def _check_header(sheet: Sheet, line: int) -> None:
-    """Refuse a header that is a row of data, and a first row that is a second header."""
-    named = zip(sheet.names, sheet.columns, strict=True)
-    unlike_values = [name for name, column in named if name not in map(str.strip, column.values)]
-    is_numbered = sheet.names == [str(position) for position in range(len(sheet.names))]
-    numbers_only = not is_numbered and all(number(name) is not None for name in unlike_values)
-    if not unlike_values or (numbers_only and len(unlike_values) < len(sheet.names)):
-        raise InputError(f"line {line} looks like data; put the names of the columns above it")
-    if len(sheet.lines) > 4 and all(map(_opens_with_a_heading, sheet.columns)):
-        raise InputError(f"line {line} and {sheet.place(0)} both look like headers; keep one")
-
-
-def _opens_with_a_heading(column: Column) -> bool:
-    first = column.codes[0]
-    return number(column.values[first]) is None and not (column.codes[1:] == first).any()

@@ -8,26 +8,12 @@ import numpy as np
 from factored.base.errors import InputError, unknown_name
 from factored.base.text import counted
 from factored.data.testing.evidence import Crossings, Evidence
-from factored.databases.column import Column, joint_labels
+from factored.databases.column import Column
 from factored.lattice.ground import Indices
-from factored.lattice.labels import block_count, canonical, first_positions
+from factored.lattice.labels import first_positions, joint_labels
 from factored.sets.probability.probabilities import Weights, totals
 
-__all__ = ["Table", "group_rows"]
-
-
-def group_rows(columns: Sequence[Column]) -> tuple[Indices, Indices]:
-    """Return a number for each row that equal rows share, and the first row with each number."""
-    keys, span = columns[0].codes.astype(np.intp), len(columns[0].values)
-    for column in columns[1:]:
-        if span * len(column.values) >= 2**62:
-            keys = canonical(keys)
-            span = block_count(keys)
-        keys *= len(column.values)
-        keys += column.codes
-        span *= len(column.values)
-    groups = canonical(keys)
-    return groups, first_positions(groups)
+__all__ = ["Table"]
 
 
 class Table:
@@ -55,16 +41,15 @@ class Table:
         tolerance: float | None = None,
         dropped: int = 0,
     ) -> None:
-        groups, rows = group_rows(list(columns.values()))
-        sums = totals(weights, groups)
-        order = np.lexsort([columns[name].codes[rows] for name in sorted(columns, reverse=True)])
-        order = order[sums[order] > 0]
-        self.columns = {
-            name: Column(
-                column.values, column.codes[rows[order]].astype(np.min_scalar_type(len(column.values)))
-            )
+        groups = joint_labels((column.codes for column in columns.values()), len(weights))
+        rows, sums = first_positions(groups), totals(weights, groups)
+        codes = {
+            name: column.codes.astype(np.min_scalar_type(len(column.values)), copy=False).take(rows)
             for name, column in sorted(columns.items())
         }
+        order = np.lexsort(list(codes.values())[::-1])
+        order = order[sums[order] > 0]
+        self.columns = {name: Column(columns[name].values, codes[name].take(order)) for name in codes}
         fits = sums.dtype == object and sums.sum() < 2**63
         self.weights: Weights = sums[order].astype(np.int64) if fits else sums[order]
         self.tolerance = tolerance
@@ -114,8 +99,9 @@ class Table:
         ]
         if not (sides[0] and sides[1]):
             raise InputError("a test needs a column on each side")
-        groups, rows = group_rows([column for side in sides for column in side])
-        labels = [joint_labels([Column(c.values, c.codes[rows]) for c in side], len(rows)) for side in sides]
+        groups = joint_labels((column.codes for side in sides for column in side), len(self.weights))
+        rows = first_positions(groups)
+        labels = [joint_labels((column.codes[rows] for column in side), len(rows)) for side in sides]
         return Crossings(*(side[None] for side in labels)).weigh(np.bincount(groups, self.weights))[0]
 
     def _column(self, name: str) -> Column:
