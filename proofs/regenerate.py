@@ -14,7 +14,8 @@ def new_theorem(rules: ff.Database) -> ff.Certificate:
     conclusion, premise = ff.ask_many(rules, ["X before Y", "X _|_ XY"], conflicts=CONFLICTS)
     if (conclusion.verdict, premise.verdict) != ("proved", "refuted"):
         raise SystemExit(f"no new theorem: {conclusion!r}, {premise!r}")
-    return ff.Certificate(conclusion.certificate.to_dict() | premise.certificate.to_dict())
+    refutation = {key: premise.certificate.data[key] for key in ("models", "refuted")}
+    return ff.Certificate(conclusion.certificate.to_dict() | refutation)
 
 
 def main(target: Path = FOLDER) -> None:

@@ -107,10 +107,9 @@ class Language:
         """Look up the names and values of a claim, and return it with the values in their one spelling."""
         if claim.relation is Relation.OCCURS:
             raise InputError("that an outcome occurs is said by all_outcomes_occur, and cannot be asked")
-        scope = self.scope_of(claim)
+        codes, scope = self.condition_codes(claim), self.scope_of(claim)
         self.space.check_size(scope)
-        if claim.conditions:
-            codes = self.condition_codes(claim)
+        if codes:
             values = tuple((name, spelled(self.variables[name].values[code])) for name, code in codes)
             claim = replace(claim, conditions=values)
             if not self.window(scope).events(claim):

@@ -13,8 +13,7 @@ from factored.databases.model import BoundModel
 from factored.inference.answers import Answer, Conflict, InconsistentError
 from factored.inference.engine import DEFAULT_TIME_LIMIT, Budget, prove_never_before
 from factored.inference.evidence.explanation import Explanation
-from factored.inference.knowledge import Pair
-from factored.inference.result import Inference
+from factored.inference.result import Inference, Pair
 from factored.inference.run import decide
 
 __all__ = [

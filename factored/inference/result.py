@@ -30,7 +30,7 @@ from factored.inference.prover.placements import Kind
 from factored.inference.run import Run, decide
 from factored.lattice.ground import Mask
 
-__all__ = ["Inference", "heading"]
+__all__ = ["Inference", "Pair", "heading"]
 
 _MAX_OUTCOMES_TO_LIST = 2**12
 _MAX_PAIRS_TO_PRINT = 200

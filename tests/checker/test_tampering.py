@@ -13,7 +13,7 @@ from factored.checker.laws import LAWS
 from tests.inference.prover.instances import random_models
 from tests.inference.prover.naive import Truth, all_models
 
-PROOFS = Path(__file__).parents[2] / "proofs"
+FIRST_FORMAT = Path(__file__).parent / "format-1"
 BITS = {"X": [0, 1], "Y": [0, 1]}
 RULES = {"orthogonal": ["X _|_ V"], "not_orthogonal": ["V _|_ V"]}
 
@@ -104,7 +104,6 @@ TAMPERED = {
     "an empty pattern": (with_atom({"some": []}), "atom 8 is malformed"),
     "a pattern of global atoms": (with_atom({"some": [1, 4]}), "atom 8 is malformed"),
     "a pattern of itself": (with_atom({"some": [8]}), "no atom 8"),
-    "a repeated atom": (with_atom({"varies": ["c", "03"]}), "repeats atom 1"),
     "overlapping blocks": (with_atom({"varies": ["3", "6"]}), "disjoint"),
     "a repeated block": (with_atom({"varies": ["3", "3"]}), "disjoint"),
     "an event past the outcomes": (with_atom({"occurs": "10"}), "no event"),
@@ -126,7 +125,7 @@ TAMPERED = {
     ),
     "a model that is not there": (example(refuted=[{"claim": "V before Y", "model": -1}]), "no model -1"),
     "a misspelt key": (example(proven=["Y before X"]), "unknown key 'proven'"),
-    "a later format": (example(format=2), "format 2"),
+    "a later format": (example(format=3), "format 3"),
     "no claim": (example(proved=[], refuted=[], models=[]), "claims nothing"),
 }
 
@@ -176,7 +175,7 @@ def test_every_step_is_needed(position):
         (ff.Database(BITS, {"W": "X ^ Y"}), "unknown variable 'V'"),
         (ff.Database(BITS, {"V": "X ^ Y"}, **RULES, nonconstant="all"), "breaks the rule 'X not ⊥ X'"),
         (ff.Database(BITS, {"V": "X ^ Y"}, **RULES, where="X <= Y"), "another sample space"),
-        (ff.Database(BITS | {"Y": [0, 2]}, {"V": "X ^ Y"}, **RULES), "lacks the outcome"),
+        (ff.Database(BITS | {"Y": [0, 2]}, {"V": "X ^ Y"}, **RULES), "'Y' has other values"),
         (ff.Database(BITS | {"V": [0, 1]}, **RULES), "another sample space"),
     ],
 )
@@ -201,7 +200,7 @@ def meanings_of(certificate):
 
 
 def test_a_law_with_a_literal_dropped_or_negated_is_rejected_unless_it_is_still_true():
-    certificate = json.loads((PROOFS / "three-bits.json").read_text(encoding="utf-8"))
+    certificate = json.loads((FIRST_FORMAT / "three-bits.json").read_text(encoding="utf-8"))
     truth = Truth(all_models((2,), 8) + random_models(0, 8, 500), meanings_of(certificate))
     rejected = set()
     for step in (step for step in certificate["steps"] if step["by"] in LAWS):
@@ -217,7 +216,7 @@ def test_a_law_with_a_literal_dropped_or_negated_is_rejected_unless_it_is_still_
 
 def test_the_checker_loads_no_solver_and_none_of_the_prover():
     script = "import sys, factored; factored.verify(sys.argv[1]); print(*sys.modules)"
-    command = [sys.executable, "-c", script, str(PROOFS / "three-bits.json")]
+    command = [sys.executable, "-c", script, str(FIRST_FORMAT / "three-bits.json")]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert "factored.checker.replay" in loaded
     assert [name for name in loaded if name.startswith(("pysat", "factored.sat", "factored.inference"))] == []

@@ -145,7 +145,7 @@ def test_a_database_with_no_pairs(command, text):
         (BITS + "[derived]\nV = [0, 1]", "V", "4"),
         (BITS + '[derived]\nV = "9**9**9"', "V", "limit"),
         (BITS + "[derived]\nV = \"open('x')\"", "V", "open"),
-        ("[variables]\n" + "".join(f"B{i} = [0, 1]\n" for i in range(40)), "outcomes", "limit"),
+        ("[variables]\nX = 2000\nY = 2000\n[rules]\northogonal = ['X _|_ Y']", "rule 1", "limit"),
         ("[variables", "TOML", "Expected"),
     ],
 )

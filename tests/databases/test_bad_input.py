@@ -14,6 +14,10 @@ BITS = "[variables]\nrain = [0, 1]\nwet = [0, 1]\n"
 DERIVED, RULES, SPACE = BITS + "[derived]\nW = ", BITS + "[rules]\n", BITS + "[space]\n"
 
 
+def joined(count, sign):
+    return sign.join(f"x{i}" for i in range(count))
+
+
 def bits(count):
     return "[variables]\n" + "".join(f"x{i} = [0, 1]\n" for i in range(count))
 
@@ -31,12 +35,12 @@ BAD = [
     (RULES + "[RULES]", "the section 'rules' is given twice"),
     (RULES + "orthagonal = []", "[rules]: unknown key 'orthagonal'; did you mean 'orthogonal'?"),
     ("variables = 3", "[variables]: expected a table"),
-    ("[variables]\nX = 2", "[variables] X: expected a list of values"),
+    ("[variables]\nX = 2.5", "[variables] X: expected a size or a list of values"),
     ("[variables]\nX = []", "[variables] X: the list of values is empty"),
     ("[variables]\nX = [0, 0]", "[variables] X: the element 0 is given more than once"),
     ("[variables]\nX = [0.5]", "[variables] X: the value 0.5 is not an integer"),
     ('[variables]\n" " = [0]', "name must be text that is not blank"),
-    (SPACE + 'where = "rain > 5"', "[space] where: no outcome satisfies it"),
+    (SPACE + 'where = "rain > 5"', "[space] where: no outcome satisfies 'rain > 5'"),
     (SPACE + "where = true", "[space] where: expected an expression in quotes"),
     (DERIVED + '"rian ^ wet"', "[derived] W: unknown variable 'rian'; did you mean 'rain'?"),
     (DERIVED + '"W"', "[derived] W: it is defined by itself"),
@@ -65,13 +69,20 @@ BAD = [
     (RULES + 'all_outcomes_occur = "no"', "[rules] all_outcomes_occur: expected true or false"),
 ]
 PAST_LIMITS = [
-    (bits(21), "2,097,152 outcomes are past the limit of 1,048,576"),
-    (bits(500), "over 10^150 outcomes"),
+    (
+        bits(21) + f'[rules]\northogonal = ["{joined(21, ",")} ⊥ x0"]',
+        "⊥ x0': the 21 variables that it reads have 2,097,152 joint values, past the limit of 1,048,576",
+    ),
+    (
+        bits(90) + f'[derived]\nS = "{joined(90, "^")}"',
+        "[derived] S: the 90 variables that it reads have about 1.24e+27",
+    ),
+    (bits(21) + f'[space]\nwhere = "{joined(21, "+")} > 1"', "[space] where: the 21 variables"),
+    (bits(21) + "[derived]\nL = [0, 1]", "[derived] L: the 21 variables"),
     (bits(5001), "the variables are past the limit of 5,000"),
-    (bits(20) + "".join(f"c{i} = [0]\n" for i in range(1005)), "1,025 variables are past the limit of 1,024"),
     (bits(13) + "[rules]\nall_outcomes_occur = true", "8,192 outcomes are past its limit of 4,096"),
     (
-        bits(15) + f'[rules]\northogonal = ["x0 ⊥ x0 | {",".join(f"x{i}" for i in range(14))}"]',
+        bits(15) + f'[rules]\northogonal = ["x14 ⊥ x14 | {",".join(f"x{i}" for i in range(14))}"]',
         "has 16,384 blocks; on 32,768 outcomes the limit is 8,192",
     ),
     (f"[variables]\nX = [0x{'f' * 5000}]", "past the limit of 1024 bits"),
@@ -106,7 +117,7 @@ def test_missing_and_oversized_files(load, tmp_path, monkeypatch):
 
 
 def test_what_is_at_the_limits_is_read(load):
-    assert load(bits(20) + '[rules]\northogonal = ["x0 ⊥ x1"]').language.space.size == 2**20
+    assert load(bits(20) + '[rules]\northogonal = ["x0 ⊥ x1"]').language.whole.space.size == 2**20
     assert len(load(bits(12) + "[rules]\nall_outcomes_occur = true").rules) == 4096
     assert len(Database({f"c{i}": [0] for i in range(5000)}).names) == 5000
     with pytest.raises(LimitError):

@@ -50,7 +50,7 @@ def texts(rules):
 
 def meaning(db):
     """What a database says, apart from the order of its keys."""
-    columns = db.language.columns
+    columns = db.language.whole.columns
     outcomes = range(len(db.outcomes))
     rows = sorted(repr(sorted((name, c.at(i)) for name, c in columns.items())) for i in outcomes)
     return rows, {(str(rule), rule.note) for rule in db.rules if rule.as_rule}, len(db.rules), db.meta
@@ -129,8 +129,9 @@ def test_rules_keep_their_notes_and_come_once(load):
 )
 def test_a_condition_names_one_value(word, value):
     values = [1, "1", "a", -2, False]
-    (rule,) = Database({"Z": values}, orthogonal=[f"Z _|_ Z | Z = {word}"]).rules
-    assert rule.events == (1 << values.index(value),)
+    db = Database({"Z": values}, orthogonal=[f"Z _|_ Z | Z = {word}"])
+    (rule,) = db.rules
+    assert db.language.whole.events(rule) == (1 << values.index(value),)
 
 
 def test_everything_survives_saving_and_any_order_of_keys(load, tmp_path):
@@ -165,7 +166,7 @@ def test_any_names_and_values_survive_saving(names, values):
     db = Database({first: values}, {second: "`" + first.replace("`", "``") + "`"}, [rule])
     again = Database.from_dict(tomllib.loads(tomli_w.dumps(db.to_dict())))
     assert meaning(again) == meaning(db) and again[first] == again[second]
-    assert again.rules[0].events == (1 << len(values) - 1,)
+    assert again.language.whole.events(again.rules[0]) == (1 << len(values) - 1,)
     assert db.language.question(str(db.rules[0])) == db.rules[0]
 
 

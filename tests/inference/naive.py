@@ -42,7 +42,8 @@ def history(sizes, numbers, blocks, event):
     )
 
 
-def holds(claim, sizes, numbers):
+def holds(database, question, sizes, numbers):
+    claim = database.language.whole.listed(question)
     sides = claim.left.blocks, claim.right.blocks
     pairs = [[history(sizes, numbers, blocks, event) for blocks in sides] for event in claim.events]
     x, y = pairs[0]
@@ -57,7 +58,7 @@ def holds(claim, sizes, numbers):
 
 
 def is_model(database, sizes, numbers):
-    return all(holds(rule, sizes, numbers) for rule in database.rules)
+    return all(holds(database, rule, sizes, numbers) for rule in database.rules)
 
 
 def on_grid(database, model):

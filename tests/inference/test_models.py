@@ -94,7 +94,7 @@ def test_the_missing_triple_is_told_in_names():
 def test_determines_agrees_with_comparing_all_small_models(rules):
     db = ff.Database(BITS, XOR).with_rules(rules)
     report, small = determines(db), list(all_models(db, (2, 2)))
-    agreed = [all(holds(answer.claim, (2, 2), numbers) for numbers in small) for answer in report.answers]
+    agreed = [all(holds(db, answer.claim, (2, 2), numbers) for numbers in small) for answer in report.answers]
     assert len(agreed) == 15
     assert list(map(bool, report.answers)) == agreed
     assert bool(report) == all(agreed)

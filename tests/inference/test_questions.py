@@ -36,9 +36,9 @@ def test_known_databases_are_decided_with_evidence(name):
     assert all(is_model(db, *model) for model in models)
     for pair in data["pairs"]:
         if pair["verdict"] == "refuted":
-            assert not holds(db.language.pair(pair["earlier"], pair["later"]), *models[pair["model"]])
+            assert not holds(db, db.language.pair(pair["earlier"], pair["later"]), *models[pair["model"]])
     checked = ff.verify(result.certificate, database=db)
-    assert len(checked.proved) + len(checked.refuted) == len(data["pairs"])
+    assert len(checked.proved) + len(checked.refuted) == len(data["pairs"]) + len(data["never_before"])
 
 
 def test_the_order_leaves_out_what_transitivity_gives():
@@ -71,7 +71,7 @@ def test_each_kind_of_question_has_three_verdicts(db, proved, refuted):
     assert "does not follow" in str(no.explain())
     model = on_grid(db, no.countermodel)
     assert is_model(db, *model)
-    assert not holds(no.claim, *model)
+    assert not holds(db, no.claim, *model)
     for unknown in ff.ask_many(db, [proved, refuted], time_limit=0):
         assert (unknown.verdict, unknown.certificate, unknown.countermodel) == ("unknown", None, None)
         assert unknown.to_dict()["effort"]["stopped_by"] == "time limit"
@@ -178,7 +178,7 @@ def test_results_survive_pickling():
         (lambda db: ff.inference.models(db, 4), "a shape is a list"),
         (lambda db: ff.inference.models(db, (2,) * 13), "past the limit"),
         (lambda db: ff.inference.models(db, (20, 20)), "renamings"),
-        (lambda db: ff.infer(ff.Database(BITS, {f"D{i}": "X" for i in range(199)})), "chosen pairs"),
+        (lambda db: ff.infer(ff.Database(BITS, {f"D{i}": "X" for i in range(2499)})), "chosen pairs"),
         (lambda db: database("two-bit"), "did you mean 'two-bits'"),
     ],
 )

@@ -161,7 +161,9 @@ class Facts:
         return _Placed(witness, varying, apart | below)
 
     def _matrix(self, rows: list[int]) -> Mask:
-        return np.array([to_mask(row, self._count) for row in rows]).reshape(self._count, self._count)
+        return np.array([to_mask(row, self._count) for row in rows], dtype=np.bool_).reshape(
+            self._count, self._count
+        )
 
     @cached_property
     def _checkable(self) -> Mask:

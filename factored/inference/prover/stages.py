@@ -123,9 +123,12 @@ class Vocabulary:
     def _watch_conditions(self) -> Iterator[None]:
         self.is_watching = True
         self._watched = dict.fromkeys(event for _, event, _ in self._tables(self._rules))
+        self._watch_named_blocks()
+        yield
+
+    def _watch_named_blocks(self) -> None:
         self._watched |= dict.fromkeys(block for split in self._named for block in split)
         self._watched.pop(self._window.everything, None)
-        yield
 
     def _watch_parities(self) -> Iterator[None]:
         """Treat the XOR of every two named bits as if it had a name too."""
@@ -133,7 +136,7 @@ class Vocabulary:
         parities = (self._layers(first[0] ^ second[0]) for first, second in combinations(bits, 2))
         if len(bits) <= costs.MAX_BITS_TO_PAIR:
             self._named = list(dict.fromkeys([*self._named, *parities]))
-            self._watched |= dict.fromkeys(block for split in self._named for block in split)
+            self._watch_named_blocks()
         yield
 
     def audit(self, history: History) -> Iterator[None]:
@@ -166,6 +169,6 @@ def _dependences(codes: Indices) -> Iterator[list[tuple[int, int, int]]]:
 def _halves(split: Split) -> list[Split]:
     """Return the splits of one block from the rest."""
     if len(split) <= 2:
-        return [split] * (len(split) == 2)
+        return [split] if len(split) == 2 else []
     whole = sum(split)
     return [split_of([block, whole ^ block]) for block in split]

@@ -1,10 +1,10 @@
 """Small worlds in which to try the laws: atoms, models, and the clauses that the checker accepts."""
 
-from functools import cache
+from functools import cache, partial
 from itertools import combinations, permutations, product
 from random import Random
 
-from factored.checker.atoms import FALSE, Atoms
+from factored.checker.atoms import FALSE
 from factored.checker.laws import LAWS, is_instance
 from tests import naive
 from tests.inference.prover.naive import Model
@@ -21,20 +21,8 @@ def splits(outcomes):
     return sorted(found)
 
 
-class OpenAtoms(Atoms):
-    """The checker's atoms, with each listed as soon as a law names it."""
-
-    def __init__(self, outcomes):
-        super().__init__([], outcomes)
-
-    def _number(self, kind, meaning):
-        number = super()._number(kind, meaning)
-        if number == len(self.meanings):
-            self.meanings.append((kind, meaning))
-        return number
-
-    def is_listable(self, literal):
-        return self.meanings[abs(literal)][0] != "true"
+def is_listable(atoms, literal):
+    return atoms.meanings[abs(literal)][0] != "true"
 
 
 @cache
@@ -85,7 +73,7 @@ def accepted(atoms, law, at):
     for extra in extras:
         for instance in LAWS[law][0](atoms, hint | extra, *at):
             clause = frozenset(instance) - {FALSE} | extra
-            if all(map(atoms.is_listable, clause)) and is_instance(atoms, law, at, clause):
+            if all(map(partial(is_listable, atoms), clause)) and is_instance(atoms, law, at, clause):
                 yield clause
 
 

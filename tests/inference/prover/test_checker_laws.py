@@ -11,9 +11,9 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from factored.checker.atoms import Atoms
 from factored.checker.laws import LAWS, is_instance
 from tests.inference.prover.instances import (
-    OpenAtoms,
     accepted,
     bit_splits,
     cube_splits,
@@ -33,7 +33,7 @@ CUBE = cube_splits()
 
 @cache
 def small_world():
-    atoms = OpenAtoms(4)
+    atoms = Atoms(4)
     return atoms, Truth(small_models(), atoms.meanings)
 
 
@@ -120,7 +120,7 @@ def test_the_models_catch_a_law_that_has_lost_a_literal_and_so_does_the_checker(
 @cache
 def cube_instances():
     """Instances on three bits and their XORs: room for eight cells, and for blocks outside a square."""
-    atoms, random = OpenAtoms(8), Random(0)
+    atoms, random = Atoms(8), Random(0)
     instances = {}
     for law in AT_SPLITS:
         chosen = list(places(law, CUBE))
@@ -149,7 +149,7 @@ def test_instances_on_eight_outcomes_are_true_in_random_models(seed):
 
 
 def test_layers_on_eight_cells_is_true_and_false_without_its_side():
-    atoms = OpenAtoms(8)
+    atoms = Atoms(8)
     x, y, _, z, *_ = bit_splits(3)
     truth = Truth(all_models((2, 2), 8) + random_models(0, 8, 200), atoms.meanings)
     clauses = list(accepted(atoms, "layers", (x, y, z)))

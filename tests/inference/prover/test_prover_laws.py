@@ -10,13 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from factored.base.deadline import Deadline
+from factored.checker.atoms import Atoms
 from factored.checker.laws import LAWS, is_instance
 from factored.inference.prover.broken_laws import Audit
 from factored.inference.prover.closure import Rings, explain
 from factored.inference.prover.laws import Laws
 from factored.inference.prover.theory import Theory
 from tests.inference.prover.instances import (
-    OpenAtoms,
     cube_splits,
     cut,
     is_about,
@@ -122,7 +122,7 @@ def test_a_false_step_is_noticed():
 
 def test_the_checker_accepts_every_step():
     for outcomes in (4, 8):
-        theory, atoms = theory_on(outcomes), OpenAtoms(outcomes)
+        theory, atoms = theory_on(outcomes), Atoms(outcomes)
         number = {}
         for atom, (kind, meaning) in sorted(meanings_of(theory).items()):
             if kind == "some":
@@ -137,7 +137,7 @@ def test_the_checker_accepts_every_step():
 def test_closure_steps_made_on_need_are_true_and_are_accepted():
     random, candidates = Random(0), splits(6)
     weights = [1 / len(split) ** 3 / sum(split).bit_count() for split in candidates]
-    atoms, clauses = OpenAtoms(6), set()
+    atoms, clauses = Atoms(6), set()
     while len(clauses) < 1500:
         premises = random.choices(candidates, weights, k=random.randrange(3, 6))
         absent = random.sample(range(1, 5), random.random() < 0.3)

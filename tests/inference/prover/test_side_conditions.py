@@ -1,6 +1,6 @@
 """Laws with side conditions, written out again: the checker enforces each one, and each is needed."""
 
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from random import Random
 
@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factored.checker.atoms import FALSE
+from factored.checker.atoms import FALSE, Atoms
 from factored.checker.laws import is_instance
 from tests.inference.prover.instances import (
-    OpenAtoms,
     cube_splits,
     cut,
     is_about,
     is_blocked,
+    is_listable,
     random_models,
     small_models,
     splits,
@@ -98,7 +98,7 @@ def offers(atoms, law, random):
 
 @cache
 def world():
-    atoms = OpenAtoms(4)
+    atoms = Atoms(4)
     return atoms, Truth(small_models(), atoms.meanings)
 
 
@@ -109,7 +109,7 @@ def test_without_any_one_side_condition_there_is_a_false_clause_and_it_is_reject
     for _ in range(4000):
         at, literals, conditions = offers(atoms, law, random)
         clause = set(literals) - {FALSE}
-        if all(map(atoms.is_listable, clause)):
+        if all(map(partial(is_listable, atoms), clause)):
             broken = [name for name, holds in conditions.items() if not holds]
             if truth.counterexample(clause):
                 assert broken, at
@@ -143,7 +143,7 @@ def false_instances_accepted(atoms, model, candidates):
 
 
 def test_no_blockers_make_a_false_edge_or_corner_acceptable_in_any_small_model():
-    atoms = OpenAtoms(4)
+    atoms = Atoms(4)
     verdicts = [v for model in small_models() for v in false_instances_accepted(atoms, model, SPLITS)]
     assert set(verdicts) == {False}
 
@@ -152,12 +152,12 @@ def test_no_blockers_make_a_false_edge_or_corner_acceptable_in_any_small_model()
 @given(st.integers(0, 2**32))
 def test_nor_in_random_models_of_eight_outcomes(seed):
     (model,) = random_models(seed, 8, 1)
-    assert not any(false_instances_accepted(OpenAtoms(8), model, cube_splits()))
+    assert not any(false_instances_accepted(Atoms(8), model, cube_splits()))
 
 
 @given(st.randoms(use_true_random=False))
 def test_the_checker_finds_a_split_blocked_exactly_when_it_is(random):
-    atoms = OpenAtoms(6)
+    atoms = Atoms(6)
     x, *blockers = random.sample(splits(6), random.randrange(1, 12))
     absent = random.choice([0, random.randrange(64)])
     # The frame is in the clause too, but tells apart no two outcomes of the split.
@@ -166,7 +166,7 @@ def test_the_checker_finds_a_split_blocked_exactly_when_it_is(random):
 
 
 def test_complement_needs_a_frame_that_is_not_tied():
-    atoms, x = OpenAtoms(4), (1, 8)
+    atoms, x = Atoms(4), (1, 8)
     at = x, (1, 2), (2, 8)
     tied, *parted = complement(atoms, *at)
     assert Truth([Model((2, 2), (0, 1, 2, 3))], atoms.meanings).counterexample(parted)
@@ -175,7 +175,7 @@ def test_complement_needs_a_frame_that_is_not_tied():
 
 
 def test_diagonal_is_accepted_only_in_a_square():
-    atoms = OpenAtoms(5)
+    atoms = Atoms(5)
     for rows, columns in product([(3, 12), (3, 12, 16), (3, 28)], [(5, 10), (5, 10, 16), (5, 26)]):
         a, b, c, d = (row & column for row, column in product(rows[:2], columns[:2]))
         premises = [atoms.occurs(a), atoms.occurs(d), atoms.varies([a | d, b | c])]
@@ -185,7 +185,7 @@ def test_diagonal_is_accepted_only_in_a_square():
 
 
 def test_corner_is_false_inside_a_smaller_event():
-    atoms, (x, z, w), blocker = OpenAtoms(4), [(1, 6), (2, 5), (2, 4)], (4, 9)
+    atoms, (x, z, w), blocker = Atoms(4), [(1, 6), (2, 5), (2, 4)], (4, 9)
     assert is_about(w, 2)
     assert is_blocked(cut(x, 5), [blocker], 0)
     literals = [*corner(atoms, x, z, w, True), atoms.varies(blocker)]

@@ -27,7 +27,7 @@ COLUMNS = {
 def check(folder, name):
     if name in PAPER:
         checked = ff.verify(folder / f"{name}.json", database=database(name))
-        assert set(checked.proved) == PAPER[name]
+        assert {claim for claim in checked.proved if "never" not in claim} == PAPER[name]
     else:
         checked = ff.verify(folder / f"{name}.json", database=ff.load_database(PROOFS / f"{name}.toml"))
         assert (checked.proved, checked.refuted) == (("X before Y",), ("X ⊥ XY",))

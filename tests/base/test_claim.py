@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from factored import InputError
-from factored.base.statement import Statement, parse_statement, quoted, split_names, split_statement
+from factored.base.claim import Claim, Relation, parse_claim, parse_orthogonality
+from factored.base.statement import quoted, split_names
 
 PIECES = [*"XY ,|=`\"'⊥⟂_\n\0é(", "_|_", "given", "``", "=="]
 soup = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
@@ -23,15 +24,13 @@ soup = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
     ],
 )
 def test_spellings_of_one_statement(text):
-    assert parse_statement(text) == Statement(("A", "B"), "⊥", ("C",), ("D",), (("E", "1"),))
+    assert parse_orthogonality(text) == Claim(("A", "B"), Relation.ORTHOGONAL, ("C",), ("D",), (("E", "1"),))
 
 
 def test_names_may_carry_primes_or_be_keywords():
-    assert split_statement("X' _|_ X'' | given") == (("X'",), ("X''",), ("given",))
-    assert parse_statement("before Weakly BEFORE weakly", ["before", "weakly before"])[:3] == (
-        ("before",),
-        "weakly before",
-        ("weakly",),
+    assert parse_claim("X' _|_ X'' | given") == Claim(("X'",), Relation.ORTHOGONAL, ("X''",), ("given",))
+    assert parse_claim("before Weakly BEFORE weakly") == Claim(
+        ("before",), Relation.WEAKLY_BEFORE, ("weakly",)
     )
 
 
@@ -40,7 +39,8 @@ def test_names_may_carry_primes_or_be_keywords():
 def test_any_name_survives_quoting(names):
     text = ", ".join(map(quoted, names))
     assert split_names(text) == names
-    assert split_statement(f"{text} _|_ {text} | {text}") == (names, names, names)
+    claim = Claim(names, Relation.NOT_ORTHOGONAL, names, names)
+    assert parse_claim(claim.text) == parse_orthogonality(claim.as_rule, claim.relation) == claim
 
 
 @pytest.mark.parametrize(
@@ -54,13 +54,12 @@ def test_any_name_survives_quoting(names):
         ("X _|_ Y | Z | W", "expected ',' or the end but found '|'"),
         ("X _|_ Y | Z =", "expected a value at the end"),
         ("X _|_ `Y", "the quote ` at character 7 is never closed"),
-        ("X _|_ Y | Z = 1", "a condition on one value of 'Z' is not allowed here"),
         (3, "expected text"),
     ],
 )
 def test_malformed_statements(text, message):
     with pytest.raises(InputError) as caught:
-        split_statement(text)
+        parse_orthogonality(text)
     assert message in str(caught.value)
 
 
@@ -68,12 +67,12 @@ def test_malformed_statements(text, message):
 @given(soup | st.text())
 def test_any_text_is_read_or_refused(text):
     with suppress(InputError):
-        statement = parse_statement(text)
+        statement = parse_orthogonality(text)
         assert statement.left and statement.right
 
 
 @pytest.mark.parametrize("piece", ["`", "``a", "'", "_|", "X,", "a"])
 def test_long_text_gets_a_short_error(piece):
     with pytest.raises(InputError) as caught:
-        parse_statement("X " + piece * 50_001)
+        parse_orthogonality("X " + piece * 50_001)
     assert len(str(caught.value)) < 200
