@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from factored.base.errors import InputError, LimitError
 from factored.lattice.count import is_integer, roughly, whole_number
 
-__all__ = ["Ground", "Indices", "Mask", "is_missing", "listed_elements", "read_domain"]
+__all__ = ["Floats", "Ground", "Indices", "Mask", "is_missing", "listed_elements", "read_domain"]
 
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
+Floats: TypeAlias = NDArray[np.float64]
 
 
 class Ground:
@@ -54,9 +55,8 @@ class Ground:
             raise InputError(f"elements must be hashable: {error}") from None
         if repeats:
             raise InputError(f"the element {Counter(listed).most_common(1)[0][0]!r} is given more than once")
-        if all(type(e) is int or isinstance(e, np.integer) for e in listed) and (
-            not listed or (min(listed), max(listed)) == (0, ground.size - 1)
-        ):
+        are_integers = all(type(e) is int or isinstance(e, np.integer) for e in listed)
+        if are_integers and (min(listed, default=0), max(listed, default=-1)) == (0, ground.size - 1):
             return Ground.of_size(ground.size)
         return ground
 
@@ -101,11 +101,8 @@ class Ground:
 
     def mask(self, event: Iterable[Hashable]) -> Mask:
         """Return which elements are in `event`, a collection of elements and never itself a mask."""
-        if isinstance(event, np.ndarray):
-            points, is_mask = event, event.dtype == np.bool_
-        else:
-            listed = listed_elements(event)
-            points, is_mask = listed, any(isinstance(e, bool | np.bool_) for e in listed[:1])  # type: ignore[assignment]
+        points = event if isinstance(event, np.ndarray) else listed_elements(event)
+        is_mask = any(isinstance(first, bool | np.bool_) for first in points[:1])
         if is_mask and not any(isinstance(e, bool) for e in self.elements):
             raise InputError(
                 "got a Boolean mask where points are expected; give the points, or F.event(mask=...)"

@@ -48,7 +48,9 @@ class GrowthWords(Words):
     def after(self, state: tuple[int, int, int], symbol: int) -> tuple[int, int, int]:
         position, opened, splits = state
         if symbol == opened:
-            opened, splits = opened + 1, splits - self._cost * (opened > 0)
+            if opened:  # A group's first block is no split.
+                splits -= self._cost
+            opened += 1
         ends_group = position + 1 == self._ends[self._group_at[position]]
         return position + 1, 0 if ends_group else opened, splits
 

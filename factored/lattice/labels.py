@@ -52,7 +52,8 @@ def canonical(codes: Indices) -> Indices:
 def _renumber(codes: Indices, span: int) -> Indices:
     """Return canonical labels for codes that are known to lie in ``range(span)``."""
     size = len(codes)
-    if span > 4 * size + 4096:
+    table_would_be_sparse = span > 4 * size + 4096
+    if table_would_be_sparse:
         codes, span = np.unique(codes, return_inverse=True)[1], size
     table = np.empty(span, np.intp)
     table.fill(size)

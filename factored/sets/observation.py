@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from factored.base.errors import InputError, LimitError
+from factored.base.html import Displayable, Parts
 from factored.base.text import braced, counted, printable
 from factored.lattice.ground import Indices, Mask
 from factored.lattice.labels import canonical, coarsen, encode, first_positions, joint_labels
@@ -27,7 +28,7 @@ MAX_SUBAGENT_LABELS = 2**27
 
 
 @dataclass(frozen=True)
-class Observation:
+class Observation(Displayable):
     """Whether an agent observes an event or a partition, and why. True in an ``if`` when it does.
 
     Attributes
@@ -52,16 +53,17 @@ class Observation:
     def __bool__(self) -> bool:
         return self.orthogonal and self.separable
 
-    def __str__(self) -> str:
-        if self:
-            return (
-                f"observed, by {counted(len(self.subagents), 'subagent')}" if self.subagents else "observed"
-            )
-        return "not observed: " + "; ".join(self.reasons)
+    def _parts(self) -> Parts:
+        if not self:
+            yield "not observed: " + "; ".join(self.reasons)
+        elif self.subagents:
+            yield f"observed, by {counted(len(self.subagents), 'subagent')}"
+        else:
+            yield "observed"
 
 
 @dataclass(frozen=True)
-class Counterfactability:
+class Counterfactability(Displayable):
     """Whether setting a variable to a value has one meaning. True in an ``if`` when it has.
 
     Attributes
@@ -80,8 +82,8 @@ class Counterfactability:
     def __bool__(self) -> bool:
         return self.witness is None
 
-    def __str__(self) -> str:
-        return f"{'' if self else 'not '}counterfactable: {self.reason}"
+    def _parts(self) -> Parts:
+        yield f"{'' if self else 'not '}counterfactable: {self.reason}"
 
 
 def observes(

@@ -5,18 +5,16 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError
 from factored.causal.networks.tables import Domain
-from factored.lattice.ground import Indices
+from factored.lattice.ground import Floats, Indices
 
 __all__ = [
     "Distance",
     "DistanceLike",
     "DistributionPairs",
-    "Floats",
     "JensenShannon",
     "KullbackLeibler",
     "NodeValues",
@@ -24,7 +22,6 @@ __all__ = [
     "UsersOwn",
 ]
 
-Floats: TypeAlias = NDArray[np.float64]
 NodeValues: TypeAlias = Mapping[Any, Domain]
 """The nodes whose joint values, last node fastest, a distribution is over."""
 

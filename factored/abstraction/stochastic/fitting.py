@@ -18,7 +18,7 @@ from factored.abstraction.stochastic.clusters import (
     read_maps,
 )
 from factored.abstraction.stochastic.diagrams import CommutingDiagram, Pairs, members
-from factored.abstraction.stochastic.distances import DistanceLike, Floats
+from factored.abstraction.stochastic.distances import DistanceLike
 from factored.abstraction.stochastic.error import problem_of
 from factored.abstraction.stochastic.maps import Abstraction, abstraction_of
 from factored.abstraction.stochastic.measures import MEASURES, TOLERANCE, Square
@@ -30,6 +30,7 @@ from factored.causal.circuits.nodes import reachable
 from factored.causal.graphs import Nodes, check_acyclic
 from factored.causal.networks.network import Assignment, BayesianNetwork
 from factored.causal.networks.tables import domain_of
+from factored.lattice.ground import Floats
 from factored.sets.probability.tables import Table
 
 __all__ = ["fit_high_model"]

@@ -26,7 +26,6 @@ from factored.abstraction.stochastic.distances import (
     Distance,
     DistanceLike,
     DistributionPairs,
-    Floats,
     JensenShannon,
     KullbackLeibler,
     TotalVariation,
@@ -37,7 +36,7 @@ from factored.abstraction.stochastic.transport import Wasserstein
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError, unknown_name
 from factored.causal.networks.network import BayesianNetwork, kernel_table, node_domains
-from factored.lattice.ground import Indices, Mask
+from factored.lattice.ground import Floats, Indices, Mask
 from factored.sets.probability.tables import Table, integer_type
 
 __all__ = ["TOLERANCE", "ErrorMeasure", "Paths", "Square", "Yardstick"]

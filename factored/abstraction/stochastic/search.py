@@ -18,7 +18,7 @@ from factored.abstraction.stochastic.clusters import (
     read_maps,
 )
 from factored.abstraction.stochastic.diagrams import CommutingDiagram, Pairs, cells_in
-from factored.abstraction.stochastic.distances import DistanceLike, Floats
+from factored.abstraction.stochastic.distances import DistanceLike
 from factored.abstraction.stochastic.error import ROUNDING, WorstCase, worst_case
 from factored.abstraction.stochastic.maps import Abstraction, abstraction_of
 from factored.abstraction.stochastic.measures import TOLERANCE, Square
@@ -29,7 +29,7 @@ from factored.base.html import Displayable, Parts
 from factored.base.progress import Progress, silent
 from factored.base.text import counted
 from factored.causal.networks.network import Assignment, BayesianNetwork, node_domains
-from factored.lattice.ground import Indices
+from factored.lattice.ground import Floats, Indices
 from factored.sets.probability.tables import MAX_CELLS
 
 __all__ = ["BestAlpha", "best_alpha"]

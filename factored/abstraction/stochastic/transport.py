@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from factored.abstraction.stochastic.distances import Distance, DistributionPairs, Floats, NodeValues
+from factored.abstraction.stochastic.distances import Distance, DistributionPairs, NodeValues
 from factored.base.deadline import Deadline
 from factored.base.errors import FactoredError, InputError, LimitError, located, unknown_name
-from factored.lattice.ground import Indices
+from factored.lattice.ground import Floats, Indices
 from factored.sets.probability.tables import check_size
 
 __all__ = ["Wasserstein"]

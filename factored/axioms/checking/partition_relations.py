@@ -118,12 +118,15 @@ class ExactIndependence:
         return encode([outcome[axis] for outcome in self.ground.elements])
 
     def within(self, event: Mask, labels: Indices) -> Mask:
-        points = 1 << np.arange(len(event))
-        events = np.arange(1 << len(event))
-        weight = (events[:, None] & points != 0) @ (self._weights * event)
-        dependent = ~in_proportion(weight[events[:, None] & events], weight[:, None], weight, weight[-1:])
-        is_block = np.zeros((len(labels), len(events)), dtype=np.bool_)
-        np.put_along_axis(is_block, (labels[:, :, None] == labels[:, None, :]) @ points, True, axis=1)
+        # There are few points, so every set of them is tried as a block. A set is a bit mask.
+        bit_of_point = 1 << np.arange(len(event))
+        sets = np.arange(1 << len(event))
+        weight = (sets[:, None] & bit_of_point != 0) @ (self._weights * event)
+        weight_of_both, whole = weight[sets[:, None] & sets], weight[-1:]
+        dependent = ~in_proportion(weight_of_both, weight[:, None], weight, whole)
+        block_of_point = (labels[:, :, None] == labels[:, None, :]) @ bit_of_point
+        is_block = np.zeros((len(labels), len(sets)), dtype=np.bool_)
+        np.put_along_axis(is_block, block_of_point, True, axis=1)
         independent: Mask = ~(is_block @ dependent @ is_block.T)
         return independent
 

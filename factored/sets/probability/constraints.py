@@ -14,6 +14,7 @@ import numpy as np
 
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError, LimitError
+from factored.base.html import Displayable, Parts
 from factored.base.progress import Progress, silent
 from factored.base.text import counted
 from factored.lattice.count import roughly, whole_number
@@ -38,7 +39,7 @@ MAX_HELD_TERMS = 10**6
 
 
 @dataclass(frozen=True)
-class Constraints:
+class Constraints(Displayable):
     """Polynomials that are 0 at the outcomes' probabilities, whatever the distribution on the model.
 
     Attributes
@@ -77,10 +78,10 @@ class Constraints:
 
         return tuple(filter(is_violated, self.polynomials))
 
-    def __str__(self) -> str:
+    def _parts(self) -> Parts:
         extent = "in all" if self.complete else f"up to degree {self.degree}; there may be more above it"
-        heading = f"{counted(len(self.polynomials), 'constraint')} {extent}"
-        return "\n".join([heading, *(f"  {polynomial} = 0" for polynomial in self.polynomials)])
+        yield f"{counted(len(self.polynomials), 'constraint')} {extent}"
+        yield from (f"  {polynomial} = 0" for polynomial in self.polynomials)
 
 
 def outcome_constraints(

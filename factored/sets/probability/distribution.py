@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factored.base.errors import InputError, LimitError, located, unknown_name
-from factored.base.text import printable
+from factored.base.html import Displayable, Parts
 from factored.lattice.count import roughly, whole_number
 from factored.lattice.family import MAX_HELD
 from factored.sets.arguments import block_numbers, checked_factored_set
@@ -33,7 +33,7 @@ __all__ = ["Dependence", "ProductDistribution", "is_product"]
 
 
 @dataclass(frozen=True)
-class Dependence:
+class Dependence(Displayable):
     """A distribution, and blocks x, y and z for which P(x, y | z) is not P(x | z) P(y | z).
 
     Attributes
@@ -51,14 +51,13 @@ class Dependence:
     second: Probability
     orthogonal: ClassVar[bool] = False
 
-    def __str__(self) -> str:
-        return (
-            f"dependent: P(x, y | z) = {self.joint}, but P(x | z) P(y | z) = {self.first} * {self.second}\n"
-            f"for x = {self.x}, y = {self.y}, z = {self.z}, under\n{self.distribution}"
-        )
+    def _parts(self) -> Parts:
+        yield f"dependent: P(x, y | z) = {self.joint}, but P(x | z) P(y | z) = {self.first} * {self.second}"
+        yield f"for x = {self.x}, y = {self.y}, z = {self.z}, under"
+        yield self.distribution
 
 
-class ProductDistribution:
+class ProductDistribution(Displayable):
     """A distribution on a factored set: each point's probability is the product of those of its blocks.
 
     Arithmetic is exact, in fractions, unless a float is among the probabilities. Each query takes a few
@@ -203,13 +202,11 @@ class ProductDistribution:
         numbers = "fractions" if self.exact else "floats"
         return f"<ProductDistribution on {len(self._set):,} points, in {numbers}>"
 
-    def __str__(self) -> str:
-        lines = []
+    def _parts(self) -> Parts:
         for name, shares in self.factors.items():
             pairs = zip(self._set.domains[name], shares, strict=True)
             title = name if isinstance(name, str) else f"factor {name}"
-            lines.append(printable(", ".join(f"P({title}={value!r}) = {share}" for value, share in pairs)))
-        return "\n".join(lines)
+            yield ", ".join(f"P({title}={value!r}) = {share}" for value, share in pairs)
 
     @cached_property
     def _weights(self) -> Weights:

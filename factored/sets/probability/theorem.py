@@ -10,6 +10,7 @@ import numpy as np
 
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError, LimitError
+from factored.base.html import Displayable, Parts
 from factored.base.progress import Progress, silent
 from factored.lattice.count import roughly, whole_number
 from factored.lattice.ground import Indices, Mask
@@ -27,6 +28,7 @@ __all__ = ["MAX_CHECKS", "BlockIdentity", "Identity", "fundamental_theorem", "ge
 
 MAX_CHECKS = 10**9
 """The most statements times points (counted as 1,000 at least) that `general_position` goes through."""
+_MAX_POINTS_SHOWN, _MAX_IDENTITIES_SHOWN = 64, 8
 
 
 class BlockIdentity(NamedTuple):
@@ -48,7 +50,7 @@ class BlockIdentity(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Identity:
+class Identity(Displayable):
     """Why an orthogonal triple is independent in every distribution. Iterate for each `BlockIdentity`.
 
     Blocks of X or Y that miss z give 0 = 0 and are left out. No polynomial is built until it is reached.
@@ -83,12 +85,13 @@ class Identity:
                     q_yz[j] = polynomial(y.mask)
                 yield BlockIdentity(x, y, z, q_z, polynomial(x.mask & y.mask), q_xz, q_yz[j])
 
-    def __str__(self) -> str:
-        lines = ["orthogonal: Q(z) Q(x ∩ y ∩ z) = Q(x ∩ z) Q(y ∩ z) for all blocks x, y and z"]
-        if len(self.factored_set) <= 64:
-            shown = [f"  {identity}" for identity in itertools.islice(self, 9)]
-            lines += shown if len(shown) < 9 else [*shown[:8], "  ..."]
-        return "\n".join(lines)
+    def _parts(self) -> Parts:
+        yield "orthogonal: Q(z) Q(x ∩ y ∩ z) = Q(x ∩ z) Q(y ∩ z) for all blocks x, y and z"
+        if len(self.factored_set) <= _MAX_POINTS_SHOWN:
+            identities = iter(self)
+            yield from (f"  {identity}" for identity in itertools.islice(identities, _MAX_IDENTITIES_SHOWN))
+            if next(identities, None) is not None:
+                yield "  ..."
 
 
 def fundamental_theorem(
