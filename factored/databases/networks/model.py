@@ -8,22 +8,28 @@ from typing import Any
 
 import numpy as np
 
+from factored.base.claim import Claim
+from factored.base.deadline import Deadline
 from factored.base.errors import InputError, LimitError, unknown_name
 from factored.base.html import Displayable, Parts
 from factored.base.statement import quoted
 from factored.base.text import counted
 from factored.databases.column import spelled
+from factored.databases.language import Language
 from factored.databases.model import Model
 from factored.databases.networks.equations import equation
+from factored.databases.networks.judge import Judge
 from factored.databases.networks.node import Node, read_nodes, with_ancestors
+from factored.databases.networks.reasons import reason
 from factored.databases.space import OUTCOME
 from factored.lattice.ground import Indices
 from factored.sets.factored_set import FactoredSet
 
-__all__ = ["MAX_LISTED_POINTS", "NetworkModel"]
+__all__ = ["MAX_LISTED_POINTS", "BoundNetwork", "NetworkModel"]
 
 MAX_LISTED_POINTS = 2**20
 """The most points that a network model lists."""
+_FEW_POINTS = 256
 
 
 class NetworkModel(Displayable):
@@ -96,6 +102,32 @@ class NetworkModel(Displayable):
     def to_dict(self) -> dict[str, Any]:
         """Return the model as results and certificates store it."""
         return {"nodes": [node.to_dict() for node in self.nodes]}
+
+    def bound(
+        self, language: Language, *, seed: int = 0, error_bits: int = 64, deadline: Deadline | None = None
+    ) -> "BoundNetwork":
+        """Return the model matched with the variables of a database, so that claims can be checked in it.
+
+        Parameters
+        ----------
+        language
+            The database's ``language``.
+        seed, error_bits
+            Claims that the graph and the equations do not settle are checked at random weights modulo a
+            prime. For a model that was chosen without knowledge of the seed, each answer is wrong with chance
+            below 2 to the minus `error_bits`.
+        deadline
+            Past it, a check raises `OutOfTimeError`.
+
+        Raises
+        ------
+        InputError
+            If a declared variable is no node of its size, or an outcome occurs that ``where`` excludes.
+        LimitError
+            Here or in a check, if elimination would need a table of more than 2^20 cells.
+        """
+        labelled = NetworkModel(self.nodes, variables=language.space.domains)
+        return BoundNetwork(labelled, language, seed, error_bits, deadline or Deadline())
 
     def equations(self, names: Iterable[str] | str | None = None) -> list[str]:
         """Return the equations of the named nodes and their ancestors, parents first; by default, of all."""
@@ -183,3 +215,32 @@ class NetworkModel(Displayable):
 
     def _parts(self) -> Parts:
         return self.equations()
+
+
+class BoundNetwork(Judge):
+    """A network model whose nodes have been matched with a database's variables. See `NetworkModel.bound`.
+
+    Attributes
+    ----------
+    network
+        The model, with the database's values.
+    """
+
+    def __init__(
+        self, model: NetworkModel, language: Language, seed: int, error_bits: int, deadline: Deadline
+    ) -> None:
+        super().__init__(model.nodes, language, seed, error_bits, deadline)
+        self.network = model
+
+    def to_model(self) -> Model | NetworkModel:
+        """Return the public form: with its points listed if they and the outcomes are few."""
+        is_small = self.language.is_listable and math.prod(self.network.sizes) <= _FEW_POINTS
+        return self.network.to_model() if is_small else self.network
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the model as results and certificates store it."""
+        return self.network.to_dict()
+
+    def why_not(self, claim: Claim) -> str:
+        """Return a sentence on why a false claim is false."""
+        return reason(claim, self.failure(claim), self.network.factor_names)

@@ -10,6 +10,7 @@ import numpy as np
 
 from factored.base.errors import InputError, LimitError, located, unknown_name
 from factored.base.text import counted
+from factored.lattice.count import is_integer
 from factored.lattice.ground import Mask
 
 __all__ = ["MAX_NODE_CELLS", "Node", "Row", "read_nodes", "with_ancestors"]
@@ -49,12 +50,25 @@ class Node:
         return tuple(number for number, row in enumerate(self.rows) if len(row) > 1)
 
     @cached_property
+    def is_free(self) -> bool:
+        """Whether it has several values, and each row holds them all."""
+        return self.size > 1 and all(len(row) == self.size for row in self.rows)
+
+    @cached_property
     def allowed(self) -> Mask:
         """Whether each row, along the first axis, holds each value."""
         allowed = np.zeros((len(self.rows), self.size), dtype=np.bool_)
         numbers = [number for number, row in enumerate(self.rows) for _ in row]
         allowed[numbers, [value for row in self.rows for value in row]] = True
         return allowed
+
+    @cached_property
+    def _checked(self) -> "Node":
+        """The node with its rows checked. Many models share a node, and it is checked once."""
+        rows = tuple(_row(row, self.size) for row in self.rows)
+        checked = Node(self.name, int(self.size), tuple(self.parents), rows)
+        vars(checked)["_checked"] = checked
+        return checked
 
     def to_dict(self) -> dict[str, Any]:
         """Return the node as results and certificates store it."""
@@ -83,7 +97,8 @@ def read_nodes(entries: object) -> tuple[Node, ...]:
         with located(f"node {name!r}"):
             if name in nodes:
                 raise InputError("the name is given twice")
-            nodes[name] = _node(name, size, parents, rows, nodes)
+            fitted = _fitted(name, size, parents, rows, nodes)
+            nodes[name] = (entry if isinstance(entry, Node) else fitted)._checked
     return tuple(nodes.values())
 
 
@@ -102,8 +117,8 @@ def _fields(entry: object) -> Sequence[Any]:
     return entry
 
 
-def _node(name: str, size: Any, parents: object, rows: object, earlier: Mapping[str, Node]) -> Node:
-    if not _is_integer(size) or size < 1:
+def _fitted(name: str, size: Any, parents: object, rows: object, earlier: Mapping[str, Node]) -> Node:
+    if not is_integer(size) or size < 1:
         raise InputError(f"the size is a whole number, 1 or more, not {size!r:.80}")
     names = tuple(_listed(parents, "a list of parents"))
     for parent in names:
@@ -118,21 +133,17 @@ def _node(name: str, size: Any, parents: object, rows: object, earlier: Mapping[
     if len(listed) != count:
         have = counted(len(listed), "row")
         raise InputError(f"it has {have} and needs {count:,}, one for each joint value of its parents")
-    return Node(name, int(size), names, tuple(_row(row, size) for row in listed))
+    return Node(name, size, names, tuple(listed))
 
 
 def _row(row: object, size: int) -> Row:
     values = _listed(row, "a row, which is a list of values")
     for value in values:
-        if not _is_integer(value) or not 0 <= value < size:
+        if not is_integer(value) or not 0 <= value < size:
             raise InputError(f"the row {row!r:.80} holds {value!r:.80}; the values are 0 to {size - 1}")
     if not values or len(set(values)) < len(values):
         raise InputError(f"the row {row!r:.80} must hold at least one value, and none twice")
     return tuple(map(int, values))
-
-
-def _is_integer(value: object) -> bool:
-    return type(value) is int or isinstance(value, np.integer)
 
 
 def _listed(items: object, wanted: str) -> Sequence[Any]:

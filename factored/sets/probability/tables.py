@@ -61,8 +61,8 @@ def integer_type(bound: int) -> type:
     return np.int64 if bound < 2**63 else object
 
 
-def check_size(what: str, shape: Sequence[int], max_cells: int = MAX_CELLS) -> None:
+def check_size(what: str, shape: Sequence[int]) -> None:
     """Refuse a table that is past the limits."""
-    if len(shape) > MAX_AXES or math.prod(shape) > max_cells:
+    if len(shape) > MAX_AXES or math.prod(shape) > MAX_CELLS:
         size = f"about 2^{math.log2(math.prod(shape)):.0f} cells over {len(shape)} nodes"
-        raise LimitError(f"{what} needs {size}; the limit is {max_cells:,} cells over {MAX_AXES} nodes")
+        raise LimitError(f"{what} needs {size}; the limit is {MAX_CELLS:,} cells over {MAX_AXES} nodes")
