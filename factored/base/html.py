@@ -14,11 +14,13 @@ MAX_ROWS = 200
 
 # These classes keep MathJax 2 and 3 from reading a name such as $x$ as mathematics.
 _OPENING = '<div class="tex2jax_ignore mathjax_ignore">'
-_STYLE = 'style="text-align: left; white-space: pre-wrap"'
+_STYLE = "text-align: left; white-space: pre-wrap"
+_DIVIDER = "|"
+"""A column that holds only this sign is a vertical line."""
 
 
 class Cells(NamedTuple):
-    """A table. An empty `header` is left out, and `indent` counts only in plain text."""
+    """A table. An empty `header` is left out, and then a single column is a plain list."""
 
     header: Sequence[object]
     rows: Sequence[Sequence[object]]
@@ -74,18 +76,40 @@ def _as_text(part: str | Cells) -> str:
 
 def _as_html(part: str | Cells) -> str:
     if isinstance(part, str):
-        return _element("div", part or " ")
-    head = f"<thead>{_row('th', part.header)}</thead>" if part.header else ""
-    body = "\n".join(_row("td", row) for row in part.rows[:MAX_ROWS])
-    hidden = len(part.rows) - MAX_ROWS
-    more = _element("div", f"and {counted(hidden, 'more row')}") if hidden > 0 else ""
+        return _line(part)
+    rows, hidden = part.rows[:MAX_ROWS], len(part.rows) - MAX_ROWS
+    more = _line(f"and {counted(hidden, 'more row')}") if hidden > 0 else ""
+    is_list = not part.header and len(rows[0]) == 1
+    if is_list:
+        return "\n".join(_line(" " * part.indent + str(item)) for (item,) in rows) + more
+    columns = zip(*([part.header, *rows] if part.header else rows), strict=True)
+    is_divider = [bool(part.header) and all(str(cell) == _DIVIDER for cell in column) for column in columns]
+    head = f"<thead>{_row('th', part.header, is_divider)}</thead>" if part.header else ""
+    body = "\n".join(_row("td", row, is_divider) for row in rows)
     # JupyterLab centres tables unless told otherwise.
-    return f'<table style="margin-left: 0">{head}<tbody>\n{body}\n</tbody></table>{more}'
+    return f'<table style="{_margin(part.indent)}">{head}<tbody>\n{body}\n</tbody></table>{more}'
 
 
-def _row(tag: str, cells: Sequence[object]) -> str:
-    return f"<tr>{''.join(_element(tag, cell) for cell in cells)}</tr>"
+def _line(text: str) -> str:
+    """Return a line whose indent is a margin, so that it holds where the line wraps."""
+    words = text.lstrip(" ")
+    indent = len(text) - len(words)
+    return _element("div", words or " ", f"{_STYLE}; {_margin(indent)}")
 
 
-def _element(tag: str, content: object) -> str:
-    return f"<{tag} {_STYLE}>{escape(printable(content))}</{tag}>"
+def _margin(indent: int) -> str:
+    return f"margin-left: {indent * 0.75:g}em"
+
+
+def _row(tag: str, cells: Sequence[object], is_divider: Sequence[bool]) -> str:
+    shown = (
+        _element(tag, "", "padding: 0; border-left: 1px solid gray")
+        if divides
+        else _element(tag, cell, _STYLE)
+        for cell, divides in zip(cells, is_divider, strict=True)
+    )
+    return f"<tr>{''.join(shown)}</tr>"
+
+
+def _element(tag: str, content: object, style: str) -> str:
+    return f'<{tag} style="{style}">{escape(printable(content))}</{tag}>'

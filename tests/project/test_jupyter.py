@@ -55,6 +55,8 @@ RESULTS = {
     "Verification": lambda: ff.verify(ff.infer(database()).certificate),
     "Discovery": discovery,
     "Conclusion": lambda: discovery().before(A, B),
+    "Observation": lambda: ff.sets.observes(product(), list(product().factors.values()), [0], world=[]),
+    "ProductDistribution": lambda: ff.sets.ProductDistribution.uniform(product()),
     "AxiomReport": lambda: ff.check_axioms([(A, [B, "c"])]),
     "Structure": lambda: axioms.closure([(A, B)]),
     "Implication": lambda: axioms.implies([(A, [B, "c"])], (A, B)),
@@ -102,10 +104,10 @@ def test_a_table_has_the_cells_that_print_shows():
 def test_an_inference_keeps_the_three_verdicts_apart():
     two_bits = ff.gallery.database("two-bits")
     assert cells(parsed(ff.infer(two_bits, max_points=2)))[:2] == [
-        ["variable", "is before", "need not be before", "unknown whether before"],
-        ["X", "Y", "", "V"],
+        ["variable", "is before", "need not be before", "unknown whether before", "is never before"],
+        ["X", "Y", "", "V", ""],
     ]
-    assert cells(parsed(ff.infer(two_bits)))[1] == ["X", "Y", "V", ""]
+    assert cells(parsed(ff.infer(two_bits)))[1] == ["X", "Y", "V", "", ""]
 
 
 def test_a_large_model_shows_its_first_points():
@@ -130,3 +132,12 @@ def test_a_long_table_is_cut_in_html_alone():
     assert len(cells(parsed(result))) == 1 + MAX_ROWS
     assert "and 3 more rows" in result._repr_html_()
     assert len(str(result).splitlines()) == 1 + MAX_ROWS + 3
+
+
+def test_indents_are_margins_and_a_column_of_bars_is_a_line():
+    page = parsed(Shown("  deep", Cells([], [["item"]], indent=2), Cells(["a", "|", "b"], [["|", "|", 1]])))
+    assert [(line.text, "margin-left: 1.5em" in line.get("style")) for line in page.findall("div")] == [
+        ("deep", True),
+        ("item", True),
+    ]
+    assert cells(page) == [["a", "", "b"], ["|", "", "1"]]
