@@ -4,12 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from functools import cached_property
 
-from factored.base.errors import InputError
 from factored.base.statement import ORTHOGONAL, SIGN, Tokens, quoted
 
-__all__ = ["Claim", "Relation", "parse_claim", "parse_orthogonality", "split_statement"]
+__all__ = ["Claim", "Relation", "parse_claim", "parse_orthogonality"]
 
 
 class Relation(StrEnum):
@@ -78,7 +76,7 @@ class Claim:
         """Whether anything is given."""
         return bool(self.given or self.conditions)
 
-    @cached_property
+    @property
     def text(self) -> str:
         """The claim as `factored.ask` reads it, such as ``X not ⊥ Z | Y``."""
         if self.relation is not Relation.OCCURS:
@@ -145,11 +143,3 @@ def _parse(text: str, relations: Mapping[str, Relation]) -> Claim:
     if tokens.items:
         raise tokens.expected("',' or the end" if given or conditions else "',', '|' or the end")
     return Claim(left, relations[sign], right, tuple(given), tuple(conditions))
-
-
-def split_statement(text: str) -> tuple[tuple[str, ...], tuple[str, ...], tuple[str, ...]]:
-    """Return the left, right and given names of an orthogonality that conditions on no single value."""
-    claim = parse_orthogonality(text)
-    if claim.conditions:
-        raise InputError(f"a condition on one value of {claim.conditions[0][0]!r} is not allowed here")
-    return claim.left, claim.right, claim.given

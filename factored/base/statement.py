@@ -1,6 +1,8 @@
 """The words in which rules and questions are written: names, values, quotes and signs."""
 
 import re
+from collections.abc import Hashable
+from functools import lru_cache
 
 from factored.base.errors import InputError
 
@@ -77,7 +79,8 @@ def split_names(text: str) -> tuple[str, ...]:
     return names
 
 
-def quoted(name: object) -> str:
+@lru_cache(maxsize=2**14, typed=True)
+def quoted(name: Hashable) -> str:
     """Return a name as statements write it: in backticks if it needs them.
 
     Examples

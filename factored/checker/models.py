@@ -1,26 +1,49 @@
 """Checking the models of a certificate against every rule."""
 
 import math
+import secrets
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
+from factored.base.errors import located
 from factored.checker.certificate import CertificateError, expect, fields
+from factored.databases.bound import BoundModel
 from factored.databases.database import Database
-from factored.databases.model import BoundModel, GridModel
+from factored.databases.model import GridModel
+from factored.databases.networks.checklist import Checklist
+from factored.databases.networks.model import BoundNetwork, NetworkModel
 
-__all__ = ["checked_model"]
+__all__ = ["checked_models"]
 
 _MAX_FACTORS = 32
+_ERROR_BITS = 128
+"""For one answer. A file of the largest size asks fewer than 2^28, so that all are right but for 2^-100."""
 
 
-def checked_model(entry: Any, database: Database) -> BoundModel:
-    """Return a model of either kind, if it is one of the database."""
-    model = _listed(fields(entry, ("sizes", "outcomes"), "a model"), database)
-    for rule in database.rules:
-        if not model.satisfies(rule):
-            raise CertificateError(f"a model breaks the rule {rule.text!r}")
-    return model
+def checked_models(entries: list[Any], database: Database) -> list[BoundModel]:
+    """Return models of either kind, if each is one of the database."""
+    checklist = cache(partial(Checklist, database.language, database.rules))
+    models: list[BoundModel] = []
+    for number, entry in enumerate(entries):
+        with located(f"model {number}"):
+            if "nodes" in expect(entry, dict, "a model"):
+                models.append(network := _network(entry, database))
+                broken = network.violations(checklist())
+            else:
+                models.append(listed := _listed(fields(entry, ("sizes", "outcomes"), "a model"), database))
+                broken = listed.violations(database.rules)
+            if broken:
+                raise CertificateError(f"a model breaks the rule {broken[0].text!r}")
+    return models
+
+
+def _network(entry: dict[str, Any], database: Database) -> BoundNetwork:
+    # The writer of a certificate must not know the weights, or a model could be fitted to them.
+    return NetworkModel.from_dict(entry).bound(
+        database.language, seed=secrets.randbits(128), error_bits=_ERROR_BITS
+    )
 
 
 def _listed(entry: dict[str, Any], database: Database) -> GridModel:

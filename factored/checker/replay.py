@@ -1,6 +1,7 @@
 """Checking a certificate from start to end."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -12,19 +13,20 @@ from factored.checker.comparison import aligned
 from factored.checker.laws import LAWS, is_instance
 from factored.checker.listed_atoms import ListedAtoms, Reading
 from factored.checker.migration import stored_database, upgraded
-from factored.checker.models import checked_model
+from factored.checker.models import checked_models
 from factored.checker.propagation import Clauses
 from factored.checker.verification import Verification
+from factored.databases.bound import BoundModel
 from factored.databases.database import Database
 from factored.databases.listed_claim import ListedClaim
-from factored.databases.model import BoundModel
+from factored.databases.networks.model import BoundNetwork
 
 __all__ = ["verify"]
 
 _FURTHER_KEYS = {
     "propagation": (),
     "witness": (),
-    "discharge": ("demand",),
+    "discharge": ("demand", "using"),
     "identity": ("in",),
     "rule": ("in", "rule"),
 }
@@ -80,9 +82,9 @@ def _replay(stored: Any, other: Database | None) -> Verification:
         raise CertificateError("the steps do not prove that the rules have no model")
 
     entries = expect(data.get("models", []), list, "a list of models")
-    models = _checked_models(entries, database)
+    models = checked_models(entries, database)
     refutations = expect(data.get("refuted", []), list, "a list of refutations")
-    refuted = [_refuted(entry, models, database) for entry in refutations]
+    refuted = _refuted(refutations, models, database)
     if not (proved or inconsistent or models):
         raise CertificateError("it claims nothing")
 
@@ -91,7 +93,7 @@ def _replay(stored: Any, other: Database | None) -> Verification:
             other = aligned(other, database)
             if missing := sorted(map(str, proof.used.keys() - set(other.rules))):
                 raise CertificateError(f"it lacks the rule {missing[0]!r}")
-            models += _checked_models(entries, other)
+            models += checked_models(entries, other)
     mentioned = [name for claim in (*proved, *proof.used, *refuted) for name in claim.names]
     return Verification(
         consistent=True if models else False if inconsistent else None,
@@ -103,25 +105,24 @@ def _replay(stored: Any, other: Database | None) -> Verification:
         meanings=tuple(database.meanings(filter(database.__contains__, mentioned))),
         where=database.language.space.where,
         is_tied_to_database=other is not None,
+        is_randomised=any(isinstance(model, BoundNetwork) and model.used_chance for model in models),
     )
 
 
-def _checked_models(entries: list[Any], database: Database) -> list[BoundModel]:
-    models = []
-    for number, entry in enumerate(entries):
-        with located(f"model {number}"):
-            models.append(checked_model(entry, database))
-    return models
-
-
-def _refuted(entry: Any, models: list[BoundModel], database: Database) -> Claim:
-    entry = fields(entry, ("claim", "model"), "a refutation")
-    claim = database.language.question(expect(entry.get("claim"), str, "a claim"))
-    if not 0 <= expect(entry.get("model"), int, "the number of a model") < len(models):
-        raise CertificateError(f"there is no model {entry['model']}")
-    if models[entry["model"]].satisfies(claim):
-        raise CertificateError(f"{claim.text!r} holds in model {entry['model']}, which is to refute it")
-    return claim
+def _refuted(entries: list[Any], models: list[BoundModel], database: Database) -> list[Claim]:
+    """Return claims, if each is false in its model."""
+    claims, by_model = [], defaultdict(list)
+    for entry in entries:
+        fields(entry, ("claim", "model"), "a refutation")
+        claims.append(database.language.question(expect(entry.get("claim"), str, "a claim")))
+        if not 0 <= expect(entry.get("model"), int, "the number of a model") < len(models):
+            raise CertificateError(f"there is no model {entry['model']}")
+        by_model[entry["model"]].append(claims[-1])
+    for number, refuted in by_model.items():
+        false = set(models[number].violations(refuted))
+        if true := next((claim for claim in refuted if claim not in false), None):
+            raise CertificateError(f"{true.text!r} holds in model {number}, which is to refute it")
+    return claims
 
 
 class _Proof:
@@ -131,6 +132,7 @@ class _Proof:
         self._language, self._atoms = database.language, atoms
         self._rules = {rule.text: rule for rule in database.rules}
         self.clauses = Clauses()
+        self._steps: list[frozenset[int]] = []
         self.used: dict[Claim, None] = {}
 
     def add(self, step: Any) -> None:
@@ -143,6 +145,16 @@ class _Proof:
         if not self._follows(clause, by, step):
             raise CertificateError(f"the clause does not follow by {by}")
         self.clauses.add(clause)
+        self._steps.append(clause)
+
+    def _used_steps(self, step: dict[str, Any]) -> list[frozenset[int]] | None:
+        """Return the earlier steps that a step says are enough for it. That only saves time."""
+        if "using" not in step:
+            return None
+        for number in expect(step["using"], list, "a list of steps"):
+            if not 1 <= expect(number, int, "the number of a step") <= len(self._steps):
+                raise CertificateError(f"there is no earlier step {number}")
+        return [self._steps[number - 1] for number in step["using"]]
 
     def _follows(self, clause: frozenset[int], by: str, step: dict[str, Any]) -> bool:
         if by == "propagation":
@@ -156,7 +168,7 @@ class _Proof:
             pattern = self._atoms.pattern(demand)
             if pattern is None or -demand not in clause or any(map(self._atoms.is_local, clause)):
                 return False
-            return self.clauses.contradict([*pattern, *_negated(clause)])
+            return self.clauses.contradict([*pattern, *_negated(clause)], self._used_steps(step))
         reading = self._atoms.reading(step.get("in"))
         rule = self._rule(step.get("rule")) if by == "rule" else None
         splits = list(map(reading.split, expect(step.get("at", []), list, "a list of splits")))

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from factored.base.errors import InputError, LimitError, unknown_name
 from factored.lattice.ground import Indices
-from factored.lattice.labels import first_positions, refine
+from factored.lattice.labels import first_positions, joint_labels
 
-__all__ = ["MAX_BITS", "Column", "checked_value", "joint_labels", "spelled"]
+__all__ = ["MAX_BITS", "Column", "checked_value", "spelled"]
 
 MAX_BITS = 1024
 """The size of the largest integer that a variable may take, or an expression compute."""
@@ -34,7 +34,7 @@ class Column:
     @staticmethod
     def combine(function: Callable[..., Hashable], columns: Sequence["Column"], size: int) -> "Column":
         """Apply `function` outcome by outcome, calling it once for each combination of values."""
-        joint = joint_labels(columns, size)
+        joint = joint_labels([column.codes for column in columns], size)
         examples = first_positions(joint)
         arguments = [[c.values[code] for code in c.codes[examples].tolist()] for c in columns]
         results = Column.of(map(function, *arguments) if columns else [function()])
@@ -54,11 +54,6 @@ class Column:
     @cached_property
     def _by_value(self) -> dict[object, int]:
         return {value: code for code, value in enumerate(self.values)}
-
-
-def joint_labels(columns: Sequence[Column], size: int) -> Indices:
-    """Return canonical labels for the common refinement of the columns."""
-    return reduce(refine, (column.codes for column in columns), np.zeros(size, dtype=np.intp))
 
 
 def checked_value(value: object) -> int | str:

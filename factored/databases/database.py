@@ -18,6 +18,7 @@ from factored.databases.derived import derive, saved_form
 from factored.databases.expression import Expression
 from factored.databases.language import Language
 from factored.databases.model import Model
+from factored.databases.networks.model import NetworkModel
 from factored.databases.space import SampleSpace, listed
 from factored.lattice.count import roughly
 from factored.lattice.partition import Partition
@@ -144,12 +145,15 @@ class Database(Displayable):
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and name in self.language.variables
 
-    def violations(self, model: Model) -> list[Claim]:
+    def violations(self, model: Model | NetworkModel) -> list[Claim]:
         """Return the rules that are false in `model`. It is a model of the database if there are none."""
+        if isinstance(model, NetworkModel):
+            return model.bound(self.language).violations(self.rules)
         if not isinstance(model, Model):
-            raise InputError(f"expected a Model(factored_set, outcomes), not {type(model).__name__}")
-        on_grid = model.on_grid(self.language)
-        return [rule for rule in self.rules if not on_grid.satisfies(rule)]
+            raise InputError(
+                f"expected a Model(factored_set, outcomes) or a NetworkModel, not {type(model).__name__}"
+            )
+        return model.on_grid(self.language).violations(self.rules)
 
     def meanings(self, names: Iterable[str]) -> Iterator[tuple[str, str]]:
         """Yield some variables, and all that they are defined by, each with its values or its definition."""

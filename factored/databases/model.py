@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from factored.lattice.ground import Indices, listed_elements
 from factored.sets.factored_set import FactoredSet
 from factored.sets.grid import Decomposition, decompose
 
-__all__ = ["BoundModel", "GridModel", "Model"]
+__all__ = ["GridModel", "Model"]
 
 
 class Model(Displayable):
@@ -138,6 +138,10 @@ class GridModel:
         """Return whether a claim is true in this model."""
         return self.holds(self.window.listed(claim))
 
+    def violations(self, claims: Iterable[Claim]) -> list[Claim]:
+        """Return those of some claims that are false in this model."""
+        return [claim for claim in claims if not self.satisfies(claim)]
+
     def holds(self, claim: ListedClaim) -> bool:
         """Return whether a claim that is listed in the model's window is true in it."""
         for clause in claim.clauses:
@@ -173,19 +177,3 @@ def _decomposed(sizes: tuple[int, ...], inside: bytes) -> Decomposition:
 @lru_cache(maxsize=2**14)
 def _remembered(sizes: tuple[int, ...], inside: bytes) -> Decomposition:
     return decompose(sizes, np.frombuffer(inside, dtype=np.bool_))
-
-
-class BoundModel(Protocol):
-    """A model, of either kind, whose variables have been matched with a database's."""
-
-    def satisfies(self, claim: Claim) -> bool:
-        """Return whether a claim is true in this model."""
-
-    def histories(self) -> list[int]:
-        """Return the history of each named variable, as a bit mask of factors."""
-
-    def to_model(self) -> Model:
-        """Return the public form."""
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the model as results and certificates store it."""

@@ -7,11 +7,12 @@ import numpy as np
 
 from factored.base.claim import Claim, Relation
 from factored.base.errors import InputError, LimitError, unknown_name
-from factored.databases.column import Column, joint_labels, spelled
+from factored.databases.column import Column, spelled
 from factored.databases.events import Split, from_mask, split_of
 from factored.databases.listed_claim import ListedClaim, Operand
 from factored.databases.outcomes import Outcomes, Variable
 from factored.lattice.ground import Indices
+from factored.lattice.labels import joint_labels
 
 __all__ = ["MAX_BLOCK_BITS", "Window"]
 
@@ -82,7 +83,7 @@ class Window:
 
     def _refinement(self, names: tuple[str, ...]) -> Split:
         if (key := frozenset(names)) not in self._blocks:
-            labels = joint_labels(list(map(self.column, names)), self.space.size)
+            labels = joint_labels([self.column(name).codes for name in names], self.space.size)
             count = int(labels.max()) + 1
             if count * self.space.size > MAX_BLOCK_BITS:
                 raise LimitError(

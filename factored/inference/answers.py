@@ -12,8 +12,10 @@ from factored.base.html import Cells, Displayable, Parts
 from factored.base.text import printable
 from factored.base.verdict import Verdict
 from factored.checker.certificate import Certificate
+from factored.databases.bound import BoundModel
 from factored.databases.database import Database
-from factored.databases.model import GridModel, Model
+from factored.databases.model import Model
+from factored.databases.networks.model import NetworkModel
 from factored.inference import costs
 from factored.inference.engine import Budget, Effort
 from factored.inference.evidence.certify import certify
@@ -22,7 +24,7 @@ from factored.inference.evidence.explanation import Explanation, explain_proof
 from factored.inference.knowledge import Knowledge
 from factored.inference.minimal import Needed, needed_rules
 from factored.inference.prover.proof import Proof
-from factored.inference.search.listed.without_solver import shrunk
+from factored.inference.search.shrinking import plainest
 
 __all__ = ["NO_MODEL", "VACUOUS", "Answer", "Conflict", "InconsistentError"]
 
@@ -58,11 +60,9 @@ class Answer(Displayable):
             self.verdict = Verdict.PROVED if self._proof else Verdict.UNKNOWN
 
     @cached_property
-    def _countermodel(self) -> GridModel:
+    def _countermodel(self) -> BoundModel:
         assert self._position is not None
-        model, rules = self._knowledge.models[self._position], self.database.rules
-        assert isinstance(model, GridModel)
-        return shrunk(model, lambda m: not m.satisfies(self.claim) and all(map(m.satisfies, rules)))
+        return plainest(self._knowledge.models[self._position], self.database.rules, self.claim)
 
     def _needed(self, time_limit: float | None = None) -> Needed:
         assert self._proof is not None
@@ -80,8 +80,8 @@ class Answer(Displayable):
         return self._proof.rules if self._proof else ()
 
     @property
-    def countermodel(self) -> Model | None:
-        """If refuted, a model of the rules in which the claim is false, with no factor's value to spare."""
+    def countermodel(self) -> Model | NetworkModel | None:
+        """If refuted, a model of the rules in which the claim is false, with little to spare."""
         return self._countermodel.to_model() if self.verdict is Verdict.REFUTED else None
 
     @property

@@ -1,20 +1,21 @@
 """Asking what follows from a database."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
 from factored.base.claim import Claim
 from factored.base.deadline import UNSET, Deadline, TimeLimit
 from factored.base.errors import InputError, LimitError, located
 from factored.base.progress import Progress, silent
+from factored.databases.bound import BoundModel
 from factored.databases.database import Database
-from factored.databases.model import BoundModel
 from factored.inference.answers import Answer, Conflict, InconsistentError
 from factored.inference.engine import DEFAULT_TIME_LIMIT, Budget, prove_never_before
 from factored.inference.evidence.explanation import Explanation
 from factored.inference.result import Inference, Pair
 from factored.inference.run import decide
+from factored.inference.search.given_models import bound_model
 
 __all__ = [
     "DEFAULT_TIME_LIMIT",
@@ -117,12 +118,16 @@ def infer(
 
 
 def _starting(database: Database, models: Iterable[Any]) -> list[BoundModel]:
-    bound = []
-    for position, model in enumerate(several(models, "models")):
+    bound: list[BoundModel] = []
+    if not isinstance(models, list | tuple | Iterator):
+        raise InputError(f"models must be a list, as in models=[model], not {models!r:.60}")
+    for position, model in enumerate(models):
         with located(f"models[{position}]"):
-            bound.append(candidate := model.on_grid(database.language))
-            if broken := next((rule for rule in database.rules if not candidate.satisfies(rule)), None):
-                raise InputError(f"it is no model of the database, since it breaks the rule {broken.text!r}")
+            bound.append(candidate := bound_model(model, database.language))
+            if broken := candidate.violations(database.rules):
+                raise InputError(
+                    f"it is no model of the database, since it breaks the rule {broken[0].text!r}"
+                )
     return bound
 
 

@@ -1,6 +1,8 @@
 """Whether a database leaves anything unsaid."""
 
+import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, combinations, combinations_with_replacement, islice
 
@@ -8,12 +10,15 @@ import numpy as np
 
 from factored.base.claim import Claim, Relation
 from factored.base.deadline import UNSET, TimeLimit
+from factored.base.errors import LimitError
 from factored.base.progress import Progress, silent
 from factored.base.text import counted, printable
 from factored.base.verdict import Verdict
 from factored.databases.database import Database
 from factored.databases.events import Split, from_mask, split_of, to_mask
+from factored.databases.language import Language
 from factored.databases.window import Window
+from factored.inference import costs
 from factored.inference.answers import Answer
 from factored.inference.api import checked_database
 from factored.inference.engine import Budget
@@ -36,7 +41,8 @@ class Completeness:
     Attributes
     ----------
     missing
-        Two sides and a condition that have no rule: named variables and no condition, where possible.
+        Two sides and a condition that have no rule: named variables and no condition, where possible. Past
+        65,536 outcomes, they are partitions of the outcomes of the first few variables.
     statement
         That triple in the database's names.
     """
@@ -65,8 +71,9 @@ def is_complete(database: Database) -> Completeness:
     >>> bool(is_complete(Database(outcomes=["only"], derived={"X": [0]}, orthogonal=["X _|_ X"])))
     True
     """
-    window = checked_database(database).language.whole
-    rules = list(map(window.listed, database.rules))
+    window = _first_variables(checked_database(database).language)
+    scopes = ((rule, database.language.scope_of(rule)) for rule in database.rules)
+    rules = [window.listed(rule) for rule, scope in scopes if set(window.scope).issuperset(scope)]
     listed = {(frozenset([rule.left.blocks, rule.right.blocks]), rule.events) for rule in rules}
     trivial, names = (window.everything,), Namer(window)
     named = list(dict.fromkeys(filter(None, map(window.blocks_within_limit, range(len(window.names))))))
@@ -83,6 +90,14 @@ def is_complete(database: Database) -> Completeness:
                     condition = "" if z == trivial else f" | {given}"
                     return Completeness((first, second, third), f"{left} ⊥ {right}{condition}")
     return Completeness(None)
+
+
+def _first_variables(language: Language) -> Window:
+    """Return the whole sample space, or a part that already has far more triples than there can be rules."""
+    scope = list(language.space.domains)
+    while scope[1:] and language.space.count(scope) > costs.MAX_OUTCOMES_FOR_COMPLETENESS:
+        scope.pop()
+    return language.window(scope)
 
 
 def _splits(size: int) -> Iterator[Split]:
@@ -154,17 +169,22 @@ def determines(
     knowledge = first.knowledge
     if not knowledge.models:
         return Determination(Verdict.UNKNOWN, (), None)
-    claims, statements = [], _statements(database.names)
-    for statement in islice(statements, MAX_STATEMENTS):
-        if budget.ran_out:
-            return Determination(Verdict.UNKNOWN, (), True)
-        holds = knowledge.models[0].satisfies(language.checked(statement))
-        claims.append(statement if holds else replace(statement, relation=Relation.NOT_ORTHOGONAL))
-    run = decide(database, claims, budget, progress, knowledge.models)
+    statements, examined = _statements(database.names), []
+    for statement in (asked := list(islice(statements, MAX_STATEMENTS))):
+        with suppress(LimitError):
+            examined.append(language.checked(statement))
+    false = set(knowledge.models[0].violations(examined))
+    claims = [
+        replace(claim, relation=Relation.NOT_ORTHOGONAL) if claim in false else claim for claim in examined
+    ]
+    patience = costs.CONFLICTS_FOR_MANY_STATEMENTS if len(claims) > costs.MANY_STATEMENTS else math.inf
+    run = decide(database, claims, budget, progress, knowledge.models, patience)
+    if run.knowledge.open and patience < math.inf and len(run.knowledge.models) == len(knowledge.models):
+        run = decide(database, claims, budget, progress, knowledge.models)
     answers = tuple(map(run.answer, claims))
     if any(answer.verdict is Verdict.REFUTED for answer in answers):
         return Determination(Verdict.REFUTED, answers, True)
-    is_settled = not run.knowledge.open and next(statements, None) is None
+    is_settled = not run.knowledge.open and len(claims) == len(asked) and next(statements, None) is None
     return Determination(Verdict.PROVED if is_settled else Verdict.UNKNOWN, answers, True)
 
 

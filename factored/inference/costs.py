@@ -67,3 +67,12 @@ CONFLICTS_TO_REPLACE_A_RULE = 5000
 CONFLICTS_TO_MINIMIZE = 500_000
 CONFLICTS_PER_SUBSET = 200_000
 """For each set of rules that `repairs` tries."""
+
+# Other tools.
+MAX_OUTCOMES_FOR_SMALLEST_MODEL = 2**7
+"""On more, ruling out every smaller model is hopeless unless a small one is known."""
+MAX_OUTCOMES_FOR_COMPLETENESS = 2**16
+"""On more, a triple without a rule is looked for among the first few variables."""
+MANY_STATEMENTS = 1000
+CONFLICTS_FOR_MANY_STATEMENTS = 40_000
+"""`determines` stops here if models disagree on one of many statements, since that settles its verdict."""

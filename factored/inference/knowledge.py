@@ -7,9 +7,9 @@ import numpy as np
 
 from factored.base.claim import Claim, Relation
 from factored.base.deadline import Deadline
+from factored.databases.bound import BoundModel
 from factored.databases.events import to_mask
 from factored.databases.language import Language
-from factored.databases.model import BoundModel
 from factored.inference.costs import RULES_PER_CONFLICT
 from factored.inference.prover.contexts import Contexts
 from factored.inference.prover.facts import Facts
@@ -132,7 +132,7 @@ class Knowledge:
         self.never_ordered &= ~ordered
         self.countermodels[refuted := self.undecided & ~ordered] = position
         self._close(refuted)
-        for claim in [claim for claim in self._others if not model.satisfies(claim)]:
+        for claim in model.violations(self._others) if self._others else ():
             del self._others[claim]
             self._refuted[claim] = position
         if len(self.open) < before or not self.models:

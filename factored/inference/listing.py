@@ -10,17 +10,20 @@ import numpy as np
 from factored.base.deadline import UNSET, TimeLimit
 from factored.base.errors import InputError, LimitError, UndecidedError
 from factored.base.progress import Progress, silent
+from factored.databases.bound import BoundModel
 from factored.databases.database import Database
 from factored.databases.model import GridModel, Model
+from factored.inference import costs
 from factored.inference.api import checked_database
 from factored.inference.engine import MAX_POINTS, Budget
 from factored.inference.run import decide
 from factored.inference.search.listed.finder import Finder, checking_order
 from factored.inference.search.listed.shapes import Shape, contains, shapes_of
+from factored.lattice.count import roughly
 from factored.lattice.ground import Indices
 from factored.sat.shield import shielded
 
-__all__ = ["MAX_RENAMINGS", "models", "smallest_model"]
+__all__ = ["MAX_RENAMINGS", "models", "small_model", "smallest_model"]
 
 MAX_RENAMINGS = 100_000
 """The most ways of renaming the factors of a shape, and the values of all but its largest."""
@@ -40,7 +43,8 @@ def smallest_model(
     InconsistentError
         If the database has no model.
     UndecidedError
-        If the limits, which are those of `infer`, do not allow showing that a model is smallest.
+        If the limits, which are those of `infer`, do not allow showing that a model is smallest, or the
+        variables are too many. ``infer(database, pairs=[]).models`` has a model of any size.
 
     Examples
     --------
@@ -48,27 +52,40 @@ def smallest_model(
     >>> smallest_model(database("three-bits")).factored_set.sizes
     (2, 2, 2)
     """
-    budget = Budget(time_limit, conflicts)
-    _, knowledge, effort, _ = run = decide(checked_database(database), [], budget, progress)
+    model, doubt = small_model(checked_database(database), Budget(time_limit, conflicts), progress)
+    if doubt:
+        raise UndecidedError(doubt)
+    assert isinstance(model, GridModel)
+    return model.to_model()
+
+
+def small_model(database: Database, budget: Budget, progress: Progress) -> tuple[BoundModel, str | None]:
+    """Return the smallest model that is found, and why it is not known to be smallest, if it is not."""
+    _, knowledge, effort, _ = run = decide(database, [], budget, progress)
     run.check_consistent()
     if not knowledge.models:
         raise UndecidedError(f"no model was found. {effort}")
-    window = database.language.whole
-    known, rules = knowledge.models[0], checking_order(list(map(window.listed, database.rules)))
-    assert isinstance(known, GridModel)
-    for points in range(1, len(known.numbers)):
-        progress("ruling out smaller models", points, len(known.numbers))
+    language, known = database.language, knowledge.models[0]
+    size = math.prod(known.sizes if isinstance(known, GridModel) else known.network.sizes)
+    is_few = language.space.count(language.space.domains) <= costs.MAX_OUTCOMES_FOR_SMALLEST_MODEL
+    if not language.is_listable or not (is_few or size <= MAX_POINTS):
+        return known, "a smallest model is not looked for among so many variables"
+    window = language.whole
+    rules = checking_order(list(map(window.listed, database.rules)))
+    for points in range(1, min(size, MAX_POINTS + 1)):
+        progress("ruling out smaller models", points, min(size, MAX_POINTS))
         for shape in shapes_of(points):
             if any(contains(empty, shape) for empty in effort.exhausted):
                 continue
             try:
                 found = _finished(Finder(window, rules, shape, budget.deadline, []).find(), budget)
             except UndecidedError as error:
-                bounds = f"a smallest model has {points} to {len(known.numbers)} points"
-                raise UndecidedError(f"{error}; {bounds}") from None
+                return known, f"{error}; a smallest model has {points} to {roughly(size)} points"
             if found:
-                return found.to_model()
-    return known.to_model()
+                return found, None
+    if size > MAX_POINTS:
+        return known, f"a smallest model has more than {MAX_POINTS:,} points"
+    return (known if isinstance(known, GridModel) else known.network.to_model().on_grid(language)), None
 
 
 def models(

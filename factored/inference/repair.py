@@ -11,8 +11,8 @@ from factored.base.progress import Progress, silent
 from factored.base.statement import quoted
 from factored.base.text import counted, printable
 from factored.base.verdict import Verdict
+from factored.databases.bound import BoundModel
 from factored.databases.database import Database
-from factored.databases.model import BoundModel
 from factored.inference import costs
 from factored.inference.api import checked_database, infer_within
 from factored.inference.engine import Budget

@@ -21,6 +21,7 @@ from factored.base.version import __version__
 from factored.checker.certificate import Certificate
 from factored.databases.database import Database
 from factored.databases.model import Model
+from factored.databases.networks.model import NetworkModel
 from factored.inference.answers import NO_MODEL, VACUOUS, Answer
 from factored.inference.engine import Budget
 from factored.inference.evidence.certify import certify
@@ -88,7 +89,7 @@ class Inference(Displayable):
         return self._run.answer(claim)
 
     @cached_property
-    def models(self) -> tuple[Model, ...]:
+    def models(self) -> tuple[Model | NetworkModel, ...]:
         """The models of the rules that were found."""
         return tuple(model.to_model() for model in self._knowledge.models)
 

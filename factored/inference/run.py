@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from factored.base.claim import Claim
 from factored.base.progress import Progress, silent
+from factored.databases.bound import BoundModel
 from factored.databases.database import Database
-from factored.databases.model import BoundModel
 from factored.inference.answers import Answer, Conflict, InconsistentError
 from factored.inference.engine import Budget, Effort, settle
 from factored.inference.knowledge import Knowledge

@@ -38,7 +38,7 @@ EXAMPLE = {
         {"clause": [-1, 6], "by": "identity", "in": 2},
         {"clause": [-6, 2, 3], "by": "closure", "in": 2},
         {"clause": [-1, -3, 4], "by": "witness"},
-        {"clause": [-5], "by": "discharge", "demand": 5},
+        {"clause": [-5], "by": "discharge", "demand": 5, "using": [2, 3, 4]},
         {"clause": [-7, 8], "by": "cover", "in": 3},
     ],
 }
@@ -103,6 +103,9 @@ TAMPERED = {
     "a claim from a tautology": (changed("proved", 0, **{"from": [[5, -5]]}), "do not prove"),
     "half of a claim": (changed("proved", 0, claim="X before Y"), "do not prove"),
     "a claim under a key that is not read": (changed("proved", 0, also="Y before X"), "unknown key 'also'"),
+    "a hint that leaves out a step": (changed("steps", 4, using=[3, 4]), "by discharge"),
+    "a hint at the step itself": (changed("steps", 4, using=[2, 3, 4, 5]), "no earlier step 5"),
+    "a hint that counts from the end": (changed("steps", 4, using=[-1]), "no earlier step -1"),
     "a remark in a step": (changed("steps", 0, shows="Y before X"), "unknown key 'shows'"),
 }
 

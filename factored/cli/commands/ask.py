@@ -119,4 +119,6 @@ def _json(database: "Database", subject: "Answer | Conflict", explanation: str |
     from factored.inference.result import heading
 
     reason = {"explanation": explanation} if explanation else {}
-    return json.dumps(heading(database) | subject.to_dict() | reason)
+    entries = subject.to_dict()
+    models = [entries["countermodel"]] if "countermodel" in entries else []
+    return json.dumps(heading(database, models) | entries | reason)

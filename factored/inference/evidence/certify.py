@@ -8,11 +8,11 @@ from factored.base.claim import Claim
 from factored.base.deadline import Deadline
 from factored.base.version import __version__
 from factored.checker.certificate import FORMAT, Certificate
+from factored.databases.bound import BoundModel
 from factored.databases.database import Database
 from factored.databases.events import from_mask, split_of
 from factored.databases.language import Language
 from factored.databases.listed_claim import ListedClaim, overlaps_of
-from factored.databases.model import BoundModel
 from factored.databases.outcomes import Scope, Variable
 from factored.databases.window import Window
 from factored.inference.evidence.ledger import Ledger, hexadecimal
@@ -76,6 +76,7 @@ class _Writer:
         self._seen: set[Proof] = set()
         self._written: dict[Claim | None, _Written] = {}
         self._theories: dict[Theory, _TheoryWriter] = {}
+        self._local_steps: dict[Proof, list[int | None]] = {}
         self._terms: dict[Term, tuple[int, Scope]] = {}
 
     def conclusion(self, proof: Proof) -> dict[str, Any] | None:
@@ -96,10 +97,9 @@ class _Writer:
         claim, argument = proof.claim, proof.argument
         if isinstance(argument, WindowArgument):
             return self._on_window(claim, argument, proof.premises)
-        for premise in proof.premises:
-            self._cite(premise)
+        steps = [step for premise in proof.premises for step in self._at_each_factor(premise)]
         if argument is not None:
-            self._chain(argument)
+            self._chain(argument, steps)
         if claim is None:
             return _Written([[]], ())
         return _Written(self._plain(claim), self._language.scope_of(claim))
@@ -131,10 +131,14 @@ class _Writer:
         plain = self._plain(premise.claim)
         clauses, scope = self._written.get(premise.claim) or self._rule(premise.claim)
         self._restate(clauses, plain, scope)
-        for clause in plain:
-            if len(clause) == 1 and clause[0] < FALSE:
-                self._witness(-clause[0])
         return plain
+
+    def _at_each_factor(self, premise: Proof) -> list[int | None]:
+        """Return the steps by which a premise speaks of the factor at hand."""
+        if premise not in self._local_steps:
+            denied = (-clause[0] for clause in self._cite(premise) if len(clause) == 1 and clause[0] < FALSE)
+            self._local_steps[premise] = list(map(self._witness, denied))
+        return self._local_steps[premise]
 
     def _restate(self, known: _Clauses, wanted: _Clauses, scope: Scope) -> None:
         """Glue the atoms of one claim in two forms, both inside a window."""
@@ -144,9 +148,10 @@ class _Writer:
                 self.ledger.add([-first, second], "identity", scope)
             self.ledger.add(new, "propagation")
 
-    def _witness(self, demand: int) -> None:
-        if demand != FALSE:
-            self.ledger.add([demand, *(-literal for literal in self.ledger.pattern(demand))], "witness")
+    def _witness(self, demand: int) -> int | None:
+        if demand == FALSE:
+            return None
+        return self.ledger.add([demand, *(-literal for literal in self.ledger.pattern(demand))], "witness")
 
     def _plain(self, claim: Claim) -> _Clauses:
         left, right = (self._term(name)[0] for name in (*claim.left, *claim.right))
@@ -177,16 +182,15 @@ class _Writer:
         varying = (self._term(name)[0] for name in inside)
         return self.ledger.some([*varying, *(-self._term(name)[0] for name in outside)])
 
-    def _chain(self, chain: Chain) -> None:
+    def _chain(self, chain: Chain, steps: list[int | None]) -> None:
         for link in chain.links:
             if link.premise is None:
                 (function, *arguments), scopes = zip(*map(self._term, [link.term, *link.since]), strict=True)
                 scope = self._language.space.scope(name for scope in scopes for name in scope)
-                self.ledger.add([-function, *arguments], "closure", scope)
+                steps.append(self.ledger.add([-function, *arguments], "closure", scope))
         demand = self._some(chain.inside, chain.outside)
         shown = FALSE if chain.shows is None else self._some(*chain.shows)
-        self._witness(shown)
-        self.ledger.discharge([-demand, shown], demand)
+        self.ledger.discharge([-demand, shown], demand, [*steps, self._witness(shown)])
 
 
 class _TheoryWriter:

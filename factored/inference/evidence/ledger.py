@@ -19,7 +19,8 @@ class Ledger:
         self._numbers: dict[int, int] = {}
         self._windows: dict[Scope, int] = {}
         self._atoms: list[dict[str, Any]] = []
-        self._steps: dict[frozenset[int], dict[str, Any]] = {}
+        self._steps: list[dict[str, Any]] = []
+        self._step_numbers: dict[frozenset[int], int] = {}
 
     def _atom(self, kind: str, meaning: Any, scope: Scope | None = None) -> int:
         literal = self._literals.setdefault((kind, meaning, scope), len(self._meanings))
@@ -66,27 +67,33 @@ class Ledger:
     def is_needless(self, clause: Iterable[int]) -> bool:
         """Return whether a clause is written already, or true whatever the atoms are."""
         literals = frozenset(clause) - {FALSE}
-        return TRUE in literals or literals in self._steps or len(set(map(abs, literals))) < len(literals)
+        return (
+            TRUE in literals or literals in self._step_numbers or len(set(map(abs, literals))) < len(literals)
+        )
 
-    def add(self, clause: Iterable[int], by: str, scope: Scope | None = None, **further: Any) -> None:
-        """Write a step, with its window if it has one, unless it is needless."""
+    def add(self, clause: Iterable[int], by: str, scope: Scope | None = None, **further: Any) -> int | None:
+        """Write a step, with its window if it has one, unless it is needless. Return its number, if any."""
         literals = [literal for literal in dict.fromkeys(clause) if literal != FALSE]
         if not self.is_needless(literals):
             window = {} if scope is None else {"in": self.window(scope)}
-            step = {"clause": list(map(self.number, literals)), "by": by}
-            self._steps[frozenset(literals)] = step | window | further
+            self._steps.append({"clause": list(map(self.number, literals)), "by": by} | window | further)
+            self._step_numbers[frozenset(literals)] = len(self._steps)
+        return self._step_numbers.get(frozenset(literals))
 
-    def discharge(self, clause: Iterable[int], demand: int) -> None:
-        """Write a step that follows by looking at a factor which meets a demand."""
+    def discharge(
+        self, clause: Iterable[int], demand: int, using: Iterable[int | None] | None = None
+    ) -> None:
+        """Write a step that follows at a factor which meets a demand, perhaps from some steps alone."""
         if not self.is_needless(literals := list(clause)):
-            self.add(literals, "discharge", demand=self.number(demand))
+            hint: dict[str, Any] = {} if using is None else {"using": sorted(set(filter(None, using)))}
+            self.add(literals, "discharge", demand=self.number(demand), **hint)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the entries of the certificate."""
         return {
             "windows": list(map(list, self._windows)),
             "atoms": self._atoms,
-            "steps": list(self._steps.values()),
+            "steps": self._steps,
         }
 
 

@@ -76,7 +76,7 @@ class Sums:
         assert modulus is not None
         factors = dict.fromkeys(steady, 0) | {source: 1}
         found: dict[int, Multiple] = {}
-        queue = list(factors)
+        queue = [source]  # What the steady variables alone determine is left to the dependences.
         for known in queue:
             for equation in self._equations.get((modulus, known), ()):
                 unknown = [position for position in equation if position not in factors]
