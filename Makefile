@@ -5,13 +5,17 @@ INSTALL := -m pip install --quiet --disable-pip-version-check --no-compile --edi
 # The release of PyTorch that the development extra pins.
 TORCH := $(shell grep -o 'torch==[0-9.]*' pyproject.toml)
 
-.PHONY: demo test lint docs proofs benchmarks
+.PHONY: demo test test-oldest lint docs proofs benchmarks
 
 demo: .venv/installed
 	$(BIN)/factored infer example:three-bits
 
 test: lint docs
 	$(BIN)/pytest -q -n auto --dist worksteal
+
+# The tests, with each dependency at the lower bound that pyproject.toml declares.
+test-oldest: .venv-oldest/installed
+	.venv-oldest/bin/python -m pytest -q -n auto --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -29,7 +33,7 @@ proofs: .venv/installed-dev
 benchmarks: .venv-peers/installed
 	.venv-peers/bin/python -m benchmarks --write
 
-$(BIN)/python .venv-peers/bin/python:
+$(BIN)/python .venv-peers/bin/python .venv-oldest/bin/python:
 	$(PYTHON) -m venv $(@:/bin/python=)
 
 .venv/installed: pyproject.toml | $(BIN)/python
@@ -42,4 +46,9 @@ $(BIN)/python .venv-peers/bin/python:
 
 .venv-peers/installed: pyproject.toml | .venv-peers/bin/python
 	.venv-peers/bin/python $(INSTALL) ".[peers,plot,dask,neural]" $(TORCH)
+	touch $@
+
+.venv-oldest/installed: pyproject.toml | .venv-oldest/bin/python
+	grep -oE '[a-z-]+>=[0-9a-z.]+' pyproject.toml | sed 's/>=/==/' > .venv-oldest/bounds.txt
+	.venv-oldest/bin/python $(INSTALL) ".[test]" --constraint .venv-oldest/bounds.txt
 	touch $@
