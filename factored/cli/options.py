@@ -128,7 +128,7 @@ def limits(command: Command) -> Command:
 
 def inference_time_left() -> float | None:
     """Return the `time_limit` for the next piece of inference, in a command that has `limits`."""
-    from factored.inference.engine import DEFAULT_TIME_LIMIT
+    from factored.inference.api import DEFAULT_TIME_LIMIT
 
     has_budget = click.get_current_context().params["conflicts"] is not None
     return time_left(default=None if has_budget else DEFAULT_TIME_LIMIT)
