@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 from factored.base.errors import InputError, LimitError
 from factored.lattice.count import is_integer, roughly, whole_number
 
-__all__ = ["Floats", "Ground", "Indices", "Mask", "is_missing", "listed_elements", "read_domain"]
+__all__ = ["Floats", "Ground", "Indices", "Mask", "is_missing", "listed_elements", "read_domain", "scrambled"]
 
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Floats: TypeAlias = NDArray[np.float64]
+
+_MIXER, _SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(29)
 
 
 class Ground:
@@ -72,10 +74,12 @@ class Ground:
 
     @cached_property
     def hashes(self) -> NDArray[np.uint64]:
-        """The hash of each element."""
+        """A scrambled hash of each element."""
         if isinstance(self.elements, range):
-            return np.arange(self.size, dtype=np.uint64)
-        return np.fromiter(map(hash, self.elements), np.int64, self.size).view(np.uint64)
+            plain = np.arange(self.size, dtype=np.uint64)
+        else:
+            plain = np.fromiter(map(hash, self.elements), np.int64, self.size).view(np.uint64)
+        return scrambled(plain + np.uint64(1))
 
     def __reduce__(self) -> tuple[type["Ground"], tuple[Sequence[Any]]]:
         # Cached hashes of strings are wrong in another process.
@@ -120,6 +124,12 @@ class Ground:
                 if element not in second.index:
                     raise InputError(f"the ground sets differ: only one has the element {element!r}")
         return other.positions(self.elements)
+
+
+def scrambled(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """Return the words with their bits mixed, so that different sets of them seldom have one sum."""
+    mixed: NDArray[np.uint64] = words * _MIXER
+    return mixed ^ (mixed >> _SHIFT)
 
 
 def read_domain(values: Any, *, limit: int, hint: str = "") -> Sequence[Any]:

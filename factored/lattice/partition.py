@@ -7,7 +7,7 @@ import numpy as np
 
 from factored.base.errors import InputError
 from factored.lattice.count import is_integer
-from factored.lattice.ground import Ground, Indices, listed_elements
+from factored.lattice.ground import Ground, Indices, listed_elements, scrambled
 from factored.lattice.labels import block_count, canonical, coarsen, encode, is_function_of, refine
 from factored.lattice.latex import latex_element, latex_set
 
@@ -328,14 +328,9 @@ def hashed_partitions(ground: Ground, rows: np.typing.NDArray[Any]) -> list[Part
 def _hashes(ground: Ground, rows: np.typing.NDArray[Any]) -> list[int]:
     """Return a hash for each row of labels that the order of neither elements nor blocks changes."""
     # Sums ignore order, and scrambling before each sum keeps different partitions apart.
-    width = int(rows.max(initial=0)) + 1
+    width = max(block_count(rows.ravel()), 1)
     totals = np.zeros(len(rows) * width, dtype=np.uint64)
     blocks = rows + np.arange(0, len(totals), width)[:, None]
-    np.add.at(totals, blocks.ravel(), np.tile(_scramble(ground.hashes + np.uint64(1)), len(rows)))
+    np.add.at(totals, blocks.ravel(), ground.hashes[None].repeat(len(rows), axis=0).ravel())
     # Scrambling keeps 0, so a row's unused labels add nothing. Python is quickest with hashes below 2^61.
-    return list((_scramble(totals).reshape(-1, width).sum(axis=1) >> np.uint64(4)).tolist())
-
-
-def _scramble(words: np.typing.NDArray[np.uint64]) -> np.typing.NDArray[np.uint64]:
-    mixed: np.typing.NDArray[np.uint64] = words * np.uint64(0x9E3779B97F4A7C15)
-    return mixed ^ (mixed >> np.uint64(29))
+    return [total >> 4 for total in scrambled(totals).reshape(-1, width).sum(axis=1).tolist()]
