@@ -4,7 +4,7 @@ import operator
 from decimal import MAX_EMAX, MAX_PREC, Context, Decimal
 from functools import lru_cache
 from numbers import Integral
-from typing import Any, SupportsIndex, TypeGuard
+from typing import Any, TypeGuard
 
 from factored.base.errors import InputError
 
@@ -80,6 +80,6 @@ def whole_number(value: Any, what: str, *, least: int = 0) -> int:
     return number
 
 
-def is_integer(value: object) -> TypeGuard[SupportsIndex]:
+def is_integer(value: object) -> TypeGuard[int]:
     """Return whether `value` is an integer, of Python's or of another library's, and no Boolean."""
     return isinstance(value, Integral) and not isinstance(value, bool)
