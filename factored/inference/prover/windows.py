@@ -16,7 +16,7 @@ from factored.databases.window import Window
 from factored.inference import costs
 from factored.inference.knowledge import Knowledge, Work
 from factored.inference.prover.proof import Proof, Rule
-from factored.inference.prover.proposals import Prover
+from factored.inference.prover.solving.proposals import Prover
 
 __all__ = ["Windows"]
 

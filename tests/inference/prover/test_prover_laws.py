@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from factored.base.deadline import Deadline
 from factored.checker.atoms import Atoms
 from factored.checker.laws import LAWS, is_instance
-from factored.inference.prover.broken_laws import Audit
-from factored.inference.prover.closure import Rings, explain
 from factored.inference.prover.laws import Laws
+from factored.inference.prover.solving.broken_laws import Audit
+from factored.inference.prover.solving.closure import Rings, explain
 from factored.inference.prover.theory import Theory
 from tests.inference.prover.instances import (
     cube_splits,

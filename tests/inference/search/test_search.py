@@ -12,7 +12,7 @@ from factored.base.deadline import Deadline
 from factored.databases.model import GridModel
 from factored.inference.engine import Budget, settle
 from factored.inference.knowledge import Knowledge
-from factored.inference.prover.stages import _dependences
+from factored.inference.prover.solving.stages import _dependences
 from factored.inference.search.listed.encoding import ShapeFormula
 from factored.inference.search.listed.finder import Finder, checking_order
 from factored.inference.search.listed.growth import Growth

@@ -6,7 +6,7 @@ from itertools import product
 from factored.databases.events import Split, split_of
 from factored.inference import costs
 from factored.inference.prover.laws import Laws
-from factored.inference.prover.one_factor import Proposal
+from factored.inference.prover.solving.one_factor import Proposal
 
 __all__ = ["Audit"]
 

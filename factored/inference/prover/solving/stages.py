@@ -11,9 +11,9 @@ from factored.databases.events import Split, split_of
 from factored.databases.listed_claim import ListedClaim
 from factored.databases.window import Window
 from factored.inference import costs
-from factored.inference.prover.broken_tables import History, watch_layers, watch_squares
 from factored.inference.prover.dependences import determined
 from factored.inference.prover.laws import Laws
+from factored.inference.prover.solving.broken_tables import History, watch_layers, watch_squares
 from factored.lattice.ground import Indices
 
 __all__ = ["Vocabulary"]

@@ -17,12 +17,12 @@ from factored.databases.events import split_of
 from factored.databases.window import Window
 from factored.inference import costs
 from factored.inference.knowledge import Knowledge, Work
-from factored.inference.prover.broken_laws import Audit
-from factored.inference.prover.broken_tables import History
 from factored.inference.prover.laws import Laws
-from factored.inference.prover.one_factor import FactorFinder, Proposal, metered_solve
 from factored.inference.prover.proof import Proof, WindowArgument, WindowProof
-from factored.inference.prover.stages import Vocabulary
+from factored.inference.prover.solving.broken_laws import Audit
+from factored.inference.prover.solving.broken_tables import History
+from factored.inference.prover.solving.one_factor import FactorFinder, Proposal, metered_solve
+from factored.inference.prover.solving.stages import Vocabulary
 from factored.inference.prover.theory import Theory
 from factored.sat.solver import Solver
 

@@ -1,0 +1,1 @@
+"""Proving claims on one window, with SAT solvers."""
