@@ -9,7 +9,7 @@ from typing import Any
 from factored.base.errors import EvidenceError, InputError, LimitError
 from factored.base.files import PathLike, read_text, write_text
 
-__all__ = ["FORMAT", "MAX_FILE_BYTES", "Certificate", "CertificateError", "expect", "fields"]
+__all__ = ["FORMAT", "MAX_FILE_BYTES", "Certificate", "CertificateError", "expect", "fields", "read_json"]
 
 FORMAT = 2
 MAX_FILE_BYTES = 2**28
@@ -38,6 +38,19 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         repeated, _ = Counter(key for key, _ in pairs).most_common(1)[0]
         raise CertificateError(f"rejected: the key {repeated!r} is given twice")
     return entries
+
+
+def read_json(path: PathLike) -> Any:
+    """Return the content of a JSON file in which no key is repeated."""
+    text = read_text(path, max_bytes=MAX_FILE_BYTES)
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except CertificateError as error:
+        raise CertificateError(f"{path}: {error}") from None
+    except RecursionError:
+        raise LimitError(f"{path}: the file nests too deeply") from None
+    except ValueError as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from None
 
 
 @dataclass(frozen=True)
@@ -75,16 +88,7 @@ class Certificate:
     @staticmethod
     def load(path: PathLike) -> "Certificate":
         """Read a certificate from a JSON file, without checking it."""
-        text = read_text(path, max_bytes=MAX_FILE_BYTES)
-        try:
-            data = json.loads(text, object_pairs_hook=_without_repeats)
-        except CertificateError as error:
-            raise CertificateError(f"{path}: {error}") from None
-        except RecursionError:
-            raise LimitError(f"{path}: the file nests too deeply") from None
-        except ValueError as error:
-            raise InputError(f"{path}: not valid JSON: {error}") from None
-        return Certificate(data)
+        return Certificate(read_json(path))
 
     def __repr__(self) -> str:
         return (

@@ -23,6 +23,9 @@ MAX_OUTCOMES_OF_A_SUM = 2**10
 """A step about two sums needs both in one window."""
 
 # Windows.
+LINK_GAIN = 4
+MISSING_LOSS = 16
+"""In widening a window, a rule counts so much more for each variable inside, and less for each outside."""
 MAX_OUTCOMES_FOR_ONE_WINDOW = 2**12
 """Up to this size the whole sample space is tried as a window, without a bound on the effort."""
 MAX_OUTCOMES_WITHOUT_PARTS = 16
@@ -59,6 +62,10 @@ MAX_OUTCOMES_TO_PAIR = 256
 """Naming each outcome, and the edge and corner laws, take memory in the square of the outcomes."""
 MAX_OUTCOMES_FOR_RINGS = 2**10
 """A ring can have a cell for each outcome. Past this, the closure law has only its listed instances."""
+CONFLICTS_AT_A_TIME = 1000
+LITERALS_PER_CONFLICT = 8000
+"""In checking a known factor against all steps, which numpy does."""
+SPLITS_PER_CONFLICT = 100
 
 # Fewest rules.
 MAX_RULES_TO_CHOOSE_AMONG = 100
@@ -76,3 +83,31 @@ MAX_OUTCOMES_FOR_COMPLETENESS = 2**16
 MANY_STATEMENTS = 1000
 CONFLICTS_FOR_MANY_STATEMENTS = 40_000
 """`determines` stops here if models disagree on one of many statements, since that settles its verdict."""
+
+
+# The rates below were fitted to measured times.
+
+
+def of_solving(variables: int, *, reads_model: bool) -> int:
+    """Return the cost of one call of a solver, apart from its conflicts."""
+    return 1 + variables // (200 if reads_model else 1000)
+
+
+def of_covering(absent_events: int, outcomes: int) -> int:
+    """Return the cost of covering one event by absent ones."""
+    return absent_events * (1 + outcomes // 2000) // 200
+
+
+def of_rings(splits: int, outcomes: int) -> int:
+    """Return the cost of adding splits to rings, or of looking them up there."""
+    return splits * (64 + outcomes) // 1500
+
+
+def of_closure_step(premises: int) -> int:
+    """Return the cost of picking the few premises that an instance of the closure law needs."""
+    return 5 + premises // 4
+
+
+def of_opening_window(rules: int, names: int) -> int:
+    """Return the cost of gathering a window's rules, lemmas and goals."""
+    return 2 + rules + names**2 // 4

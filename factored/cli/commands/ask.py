@@ -1,12 +1,13 @@
 """``factored ask``."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from factored.base.errors import UndecidedError, located
 from factored.cli.clock import time_left
+from factored.cli.model_files import read_models, starting_models
 from factored.cli.options import InputFile, OutputFile, inference_time_left, limits, open_database, spreading
 from factored.cli.terminal import note, printing_afterwards, progress_bar
 from factored.cli.workers import workers
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     metavar="OUT",
     help="Draw the countermodel, if there is one, as SVG, PNG or PDF.",
 )
+@starting_models
 @limits
 @click.option("--max-points", type=click.IntRange(min=1), metavar="N", help="The largest model to try.")
 @spreading
@@ -45,7 +47,9 @@ def command(
     plot: str | None,
     jobs: int | None,
     dask: str | None,
-    **budget: Any,
+    model_files: tuple[str, ...],
+    conflicts: int | None,
+    max_points: int | None,
 ) -> None:
     """Ask whether a claim follows from a database.
 
@@ -64,6 +68,8 @@ def command(
         raise click.UsageError('put each question in quotes, as in "X before Y"')
     if len(questions) > 1 and (certificate or plot):
         raise click.UsageError("--certificate and --plot take a single QUESTION, in quotes")
+    if model_files and (jobs or dask):
+        raise click.UsageError("--model takes no --jobs and no --dask")
     database = open_database(file)
     try:
         with (
@@ -73,7 +79,13 @@ def command(
         ):
             if executor is None:
                 answers = ask_many(
-                    database, questions, time_limit=inference_time_left(), progress=progress, **budget
+                    database,
+                    questions,
+                    time_limit=inference_time_left(),
+                    progress=progress,
+                    conflicts=conflicts,
+                    max_points=max_points,
+                    models=read_models(model_files),
                 )
             else:
                 answers = ask_each(
@@ -83,7 +95,8 @@ def command(
                     total_time_limit=time_left(),
                     workers=at_once,
                     progress=progress,
-                    **budget,
+                    conflicts=conflicts,
+                    max_points=max_points,
                 )
     except InconsistentError as error:
         explanation = _explanation(error.conflict) if explain else None

@@ -1,7 +1,5 @@
 """``factored check``."""
 
-from typing import Any
-
 import click
 
 from factored.base.errors import located
@@ -12,7 +10,7 @@ from factored.cli.terminal import progress_bar
 @click.command("check")
 @click.argument("file")
 @limits
-def command(file: str, **budget: Any) -> None:
+def command(file: str, conflicts: int | None) -> None:
     """Say whether a database is consistent and complete.
 
     For an inconsistent one, list its largest consistent sets of orthogonality rules and what each proves.
@@ -25,12 +23,14 @@ def command(file: str, **budget: Any) -> None:
     database = open_database(file)
     with progress_bar() as progress, located(file):
         try:
-            settled = determines(database, time_limit=inference_time_left(), progress=progress, **budget)
+            settled = determines(
+                database, time_limit=inference_time_left(), progress=progress, conflicts=conflicts
+            )
             consistency = "The rules have a model." if settled.consistent else NO_MODEL
             report = [consistency, is_complete(database), settled]
         except InconsistentError as error:
             report = [
                 error.conflict,
-                repairs(database, time_limit=inference_time_left(), progress=progress, **budget),
+                repairs(database, time_limit=inference_time_left(), progress=progress, conflicts=conflicts),
             ]
     click.echo("\n".join(map(str, report)))

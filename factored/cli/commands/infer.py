@@ -1,13 +1,14 @@
 """``factored infer``."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from factored.base.errors import UndecidedError, located
 from factored.base.text import printable
 from factored.cli.clock import time_left
+from factored.cli.model_files import read_models, starting_models
 from factored.cli.options import InputFile, OutputFile, inference_time_left, limits, open_database, spreading
 from factored.cli.terminal import printing_afterwards, progress_bar
 from factored.cli.workers import workers
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     help="Save all proofs and models, for `factored verify`.",
 )
 @click.option("--plot", type=OutputFile("picture"), metavar="OUT", help="Draw the order, as SVG, PNG or PDF.")
+@starting_models
 @limits
 @click.option("--max-points", type=click.IntRange(min=1), metavar="N", help="The largest model to try.")
 @spreading
@@ -38,17 +40,22 @@ def command(
     plot: str | None,
     jobs: int | None,
     dask: str | None,
-    **budget: Any,
+    model_files: tuple[str, ...],
+    conflicts: int | None,
+    max_points: int | None,
 ) -> None:
     """Infer which variables of a database are before which.
 
-    FILE is a TOML database, or example:two-bits or example:three-bits for the paper's examples.
+    FILE is a TOML database, or an example: example:two-bits and example:three-bits are the paper's, and
+    example:alarm has 37 variables.
     """
     from factored.inference.api import infer
     from factored.inference.parallel import infer_each
 
     if len(files) > 1 and (explain or certificate or plot):
         raise click.UsageError("--explain, --certificate and --plot take a single FILE")
+    if model_files and (len(files) > 1 or dask):
+        raise click.UsageError("--model takes a single FILE, and no --dask")
     databases = list(map(open_database, files))
     if explain:
         with located(files[0]):
@@ -61,7 +68,8 @@ def command(
                 total_time_limit=time_left(),
                 workers=at_once,
                 progress=progress,
-                **budget,
+                conflicts=conflicts,
+                max_points=max_points,
             )
         else:
             with located(files[0]):
@@ -72,7 +80,9 @@ def command(
                         pairs=pairs,
                         time_limit=inference_time_left(),
                         progress=progress,
-                        **budget,
+                        conflicts=conflicts,
+                        max_points=max_points,
+                        models=read_models(model_files),
                     )
                 ]
         explanation = None

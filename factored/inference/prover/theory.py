@@ -10,6 +10,8 @@ from factored.sat.solver import FALSE, TRUE
 
 __all__ = ["Pattern", "Step", "Theory"]
 
+_STEPS_AT_A_TIME = 20_000
+
 Pattern: TypeAlias = tuple[int, ...]
 """Literals about one factor, all of which hold."""
 
@@ -66,9 +68,9 @@ class Theory:
 
     def batches(self, steps: Sequence[Step], start: int) -> Iterator[list[tuple[int, ...]]]:
         """Yield the clauses of the steps from `start` on, checking the deadline between batches."""
-        for first in range(start, len(steps), 20_000):
+        for first in range(start, len(steps), _STEPS_AT_A_TIME):
             self.deadline.check()
-            yield [step.clause for step in steps[first : first + 20_000]]
+            yield [step.clause for step in steps[first : first + _STEPS_AT_A_TIME]]
 
     def occurs(self, event: int) -> int:
         """Return the literal that some point of the model maps into the event."""

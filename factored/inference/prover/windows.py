@@ -1,6 +1,6 @@
 """Choosing the windows that the prover works on. What it proves on one holds everywhere."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -110,19 +110,16 @@ class Windows:
         """Add, one by one, the variables that bring the most rules in, or nearly in."""
         space = self._language.space
         for _ in range(extra):
-            gains: Counter[str] = Counter()
+            gains: dict[str, float] = defaultdict(float)
             for other in self._scopes_meeting(scope):
                 missing = [name for name in other if name not in scope]
                 # A rule that links several of the window's variables says more than one that touches it.
-                gain = len(self._rules_by_scope[other]) * 4 ** (len(other) - len(missing)) * 16 >> 4 * len(
-                    missing
-                )
+                weight = costs.LINK_GAIN ** (len(other) - len(missing)) / costs.MISSING_LOSS ** len(missing)
                 for name in missing:
-                    gains[name] += gain
+                    gains[name] += weight * len(self._rules_by_scope[other])
+            ranked = sorted(gains, key=gains.__getitem__, reverse=True)
             fitting = (
-                n
-                for n, _ in gains.most_common()
-                if space.count([*scope, n]) <= costs.MAX_OUTCOMES_TO_WIDEN_TO
+                name for name in ranked if space.count([*scope, name]) <= costs.MAX_OUTCOMES_TO_WIDEN_TO
             )
             scope = space.scope([*scope, *islice(fitting, 1)])
         return scope
@@ -132,7 +129,7 @@ class Windows:
         rules = [rule for scope in inside for rule in self._rules_by_scope[scope]]
         lemmas = list(self._lemmas(window, set(rules)))
         goals = list(self._goals(window, claims))
-        yield 2 + len(rules) + len(window.names) ** 2 // 4
+        yield costs.of_opening_window(len(rules), len(window.names))
         # Without an orthogonality nothing is left to the laws that the facts have not shown.
         premises = [*map(Rule, rules), *lemmas]
         is_promising = any(p.claim and p.claim.relation is Relation.ORTHOGONAL for p in premises)

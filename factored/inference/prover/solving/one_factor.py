@@ -20,8 +20,10 @@ def metered_solve(solver: Solver, assumptions: Sequence[int]) -> Generator[int, 
     """Solve to the end, pausing to yield the cost."""
     while True:
         before = solver.conflicts
-        satisfiable = solver.solve(assumptions, conflicts=1000)
-        yield solver.conflicts - before + 1 + solver.variable_count // (200 if satisfiable else 1000)
+        satisfiable = solver.solve(assumptions, conflicts=costs.CONFLICTS_AT_A_TIME)
+        yield (
+            solver.conflicts - before + costs.of_solving(solver.variable_count, reads_model=bool(satisfiable))
+        )
         if satisfiable is not None:
             return satisfiable
 
@@ -81,6 +83,7 @@ class FactorFinder:
         self._given: list[int] = []
 
     def _load(self) -> None:
+        """Catch up with the theory's new atoms and steps, and the global literals that bind the factor."""
         theory, solver = self._theory, self._solver
         solver.variables(len(theory.meanings) - 1 - solver.variable_count)
         if len(theory.splits) > len(self._split_atoms):
@@ -126,7 +129,7 @@ class FactorFinder:
             truth[self._split_atoms] = factor
             if np.logical_or.reduceat(truth[atoms] == signs, self._starts).all():
                 kept.append(factor)
-            yield len(atoms) // 8000
+            yield len(atoms) // costs.LITERALS_PER_CONFLICT
         self.found = kept
 
     def meets(self, factor: Mask) -> Mask:
@@ -148,7 +151,7 @@ class FactorFinder:
         for factor in self.found:
             steady = compress(self._theory.splits, (~factor).tolist())
             rings.append(Rings(self._theory.deadline, present, steady))
-            yield len(factor) // 100
+            yield len(factor) // costs.SPLITS_PER_CONFLICT
 
         def history(split: Split) -> int:
             if split not in known:
@@ -176,20 +179,25 @@ class FactorFinder:
                 if fresh:
                     rings.update(fresh)
                     implied = [-atom for atom in atoms[factor].tolist() if rings.holds(theory.meanings[atom])]
-                    yield (len(fresh) + len(atoms)) * (64 + self._outcomes) // 1500
+                    yield costs.of_rings(len(fresh) + len(atoms), self._outcomes)
                 if not (fresh and implied):
                     self.found.append(factor)
                     return None
             elif not implied:
                 return [literal for literal in solver.core() if literal not in pattern]
             else:
-                premises = [theory.meanings[-literal] for literal in steady]
-                for literal in sorted(set(solver.core()) & set(implied)):
-                    needed, absent, links = explain(
-                        theory.deadline, theory.meanings[-literal], premises, self._proposal.absent
-                    )
-                    conditions = [*map(theory.occurs, absent), *(-theory.occurs(link) for link in links)]
-                    theory.state([literal, *map(theory.varies, needed), *conditions], "closure")
-                    yield 5 + len(premises) // 4
+                yield from self._state_closure(sorted(set(solver.core()) & set(implied)), steady)
                 self._load()
                 steady, implied, rings = [], [], Rings(theory.deadline, ~self._proposal.missing)
+
+    def _state_closure(self, implied: list[int], steady: list[int]) -> Iterator[int]:
+        """State the instances of the closure law that give some literals from the steady ones."""
+        theory = self._theory
+        premises = [theory.meanings[-literal] for literal in steady]
+        for literal in implied:
+            needed, absent, links = explain(
+                theory.deadline, theory.meanings[-literal], premises, self._proposal.absent
+            )
+            conditions = [*map(theory.occurs, absent), *(-theory.occurs(link) for link in links)]
+            theory.state([literal, *map(theory.varies, needed), *conditions], "closure")
+            yield costs.of_closure_step(len(premises))

@@ -22,8 +22,9 @@ from factored.inference.prover.proof import Proof, WindowArgument, WindowProof
 from factored.inference.prover.solving.broken_laws import Audit
 from factored.inference.prover.solving.broken_tables import History
 from factored.inference.prover.solving.one_factor import FactorFinder, Proposal, metered_solve
-from factored.inference.prover.solving.stages import Vocabulary
+from factored.inference.prover.solving.stages import Stages
 from factored.inference.prover.theory import Theory
+from factored.lattice.ground import Mask
 from factored.sat.solver import Solver
 
 __all__ = ["Prover"]
@@ -42,7 +43,7 @@ class Prover:
     Attributes
     ----------
     stages_done, stages
-        How many stages of the vocabulary have been tried to the end, and how many there are.
+        How many stages have been tried to the end, and how many there are.
     """
 
     def __init__(
@@ -52,8 +53,8 @@ class Prover:
         self._premises = {window.listed(proof.claim): proof for proof in premises if proof.claim}
         self.theory = Theory(deadline)
         self._laws = Laws(self.theory, window.everything)
-        self._vocabulary = Vocabulary(self._laws, window, list(self._premises))
-        self.stages_done, self.stages = 0, len(self._vocabulary.stages)
+        self._stages = Stages(self._laws, window, list(self._premises))
+        self.stages_done, self.stages = 0, len(self._stages.in_order)
         self._outer = Solver(deadline, engine="cadical")
         self._factors = FactorFinder(self.theory, window.space.size)
         self._loaded = self._covers = self._turn = 0
@@ -65,7 +66,7 @@ class Prover:
         self._goals: dict[Claim, list[list[int]]] = {}
 
     def run(self, claims: Iterable[Claim]) -> Work:
-        """Try each claim that is still undecided with each stage of the vocabulary in turn."""
+        """Try each claim that is still undecided with each stage in turn."""
         theory = self.theory
         for claim in filter(self._knowledge.is_undecided, claims):
             with suppress(LimitError):  # A claim with too many blocks to list stays open.
@@ -75,19 +76,20 @@ class Prover:
             if not premise.relation.is_orthogonality:
                 self._laws.rule(premise)
         tried = 0
-        for stage in self._vocabulary.stages:
+        for stage in self._stages.in_order:
             counted = len(theory)
             for _ in stage():
                 yield (len(theory) - counted) // costs.STEPS_PER_CONFLICT
                 if self._is_full():
                     yield from self._try_claims()
                     return
-                if len(theory) > 2 * tried + costs.SMALL_THEORY:
+                has_doubled = len(theory) > 2 * tried + costs.SMALL_THEORY
+                if has_doubled:
                     yield from self._try_claims()
                     tried = len(theory)
                 counted = len(theory)
             self.stages_done += 1
-            if len(theory) > tried or self._vocabulary.is_watching:
+            if len(theory) > tried or self._stages.states_on_need:
                 yield from self._try_claims()
                 tried = len(theory)
             if self._knowledge.models and not any(map(self._knowledge.is_undecided, self._goals)):
@@ -148,8 +150,8 @@ class Prover:
         history = yield from factors.widest_histories()
         audits = [self._audit_rules(history)]
         if factors.uses_rings:
-            audits.append(self._vocabulary.audit(history))
-        if self._vocabulary.is_watching:
+            audits.append(self._stages.audit(history))
+        if self._stages.states_on_need:
             audits.append(Audit(self._laws, proposal, factors.histories()).run(len(factors.found)))
         for audit in audits:
             for count, _ in enumerate(audit):
@@ -159,6 +161,7 @@ class Prover:
         return True
 
     def _audit_rules(self, history: History) -> Iterator[None]:
+        """State a few of the waiting non-orthogonalities that are false of these histories."""
         wanted = costs.RULES_AT_A_TIME
         for rule in list(self._waiting):
             if not any(
@@ -172,10 +175,13 @@ class Prover:
             yield
 
     def _respects_covers(self, proposal: Proposal) -> Generator[int, None, bool]:
+        """Return whether no event occurs that lies within absent ones. If some do, state that they cannot."""
         theory, size, present = self.theory, self._window.space.size, ~proposal.missing
         covered = [event for event in proposal.occurring if not event & present][: costs.COVERS_PER_ROUND]
         self._covers += len(covered)
-        if self._covers > 100 + size and size <= costs.MAX_OUTCOMES_TO_NAME and not theory.outcomes:
+        # Past a point, naming every outcome is cheaper than learning covers one by one.
+        has_many_covers = self._covers > costs.COVERS_PER_ROUND + size
+        if has_many_covers and size <= costs.MAX_OUTCOMES_TO_NAME and not theory.outcomes:
             theory.name_outcomes(size)
             return False
         for event in covered:
@@ -185,10 +191,11 @@ class Prover:
                     cover.append(part)
                     left &= ~part
             theory.state([-theory.occurs(event), *map(theory.occurs, cover)], "cover")
-            yield len(proposal.absent) * (1 + size // 2000) // 200
+            yield costs.of_covering(len(proposal.absent), size)
         return not covered
 
     def _meets_demands(self, proposal: Proposal) -> Generator[int, None, bool]:
+        """Return whether there is a factor for each true ``some`` atom. Where there is none, state why."""
         theory, factors = self.theory, self._factors
         yield from factors.begin(proposal)
         demands = factors.demands
@@ -197,12 +204,7 @@ class Prover:
             unmet &= ~factors.meets(factor)
         failures = 0
         while failures < costs.FAILURES_PER_ROUND and unmet.any():
-            # The oldest demands are the claims and rules. The rest take turns, so that all are tried.
-            if failures >= costs.FAILURES_AMONG_OLDEST and not unmet[self._turn :].any():
-                self._turn = 0
-            start = self._turn if failures >= costs.FAILURES_AMONG_OLDEST else 0
-            position = start + int(unmet[start:].argmax())
-            self._turn = max(self._turn, position)
+            position = self._next_demand(unmet, by_turns=failures >= costs.FAILURES_AMONG_OLDEST)
             demand = int(demands[position])
             if (reasons := (yield from factors.find(theory.meanings[demand]))) is None:
                 unmet &= ~factors.meets(factors.found[-1])
@@ -211,3 +213,12 @@ class Prover:
                 unmet[position] = False
                 failures += 1
         return not failures
+
+    def _next_demand(self, unmet: Mask, *, by_turns: bool) -> int:
+        """The oldest demands are the claims and rules. The rest take turns, so that all are tried."""
+        if by_turns and not unmet[self._turn :].any():
+            self._turn = 0
+        start = self._turn if by_turns else 0
+        position = start + int(unmet[start:].argmax())
+        self._turn = max(self._turn, position)
+        return position

@@ -13,15 +13,15 @@ from factored.databases.window import Window
 from factored.inference import costs
 from factored.inference.prover.dependences import determined
 from factored.inference.prover.laws import Laws
-from factored.inference.prover.solving.broken_tables import History, watch_layers, watch_squares
+from factored.inference.prover.solving.broken_tables import History, state_broken_layers, state_broken_squares
 from factored.lattice.ground import Indices
 
-__all__ = ["Vocabulary"]
+__all__ = ["Stages"]
 
 Table = tuple[Split, Split]
 
 
-class Vocabulary:
+class Stages:
     """Adds orthogonality rules and law instances to a theory. A stage pauses after every table."""
 
     def __init__(self, laws: Laws, window: Window, rules: Sequence[ListedClaim]) -> None:
@@ -31,27 +31,27 @@ class Vocabulary:
         self._named: list[Split] = []
         self._dependences: list[tuple[Split, ...]] = []
         self._contexts: set[int] = set()
-        self.is_watching = False
+        self.states_on_need = False
         """Whether the stages have begun in which laws are stated only when a proposal breaks them."""
-        self._watched: dict[int, None] = {}
+        self._audited: dict[int, None] = {}
+        """The conditions inside which proposals are held against the laws of tables."""
         plain = [rule for rule in self._rules if rule.events == (window.everything,)]
         # Among many rules the simple ones imply most others, and their consequences are the cheapest to draw.
         simple: list[ListedClaim] = []
         others: list[ListedClaim] = []
         for rule in self._rules:
             cells = len(rule.events) * len(rule.left.blocks) * len(rule.right.blocks)
-            (
-                simple if cells <= costs.SIMPLE_RULE_CELLS or len(self._rules) <= costs.MANY_RULES else others
-            ).append(rule)
-        self.stages: list[Callable[[], Iterator[None]]] = [
+            is_simple = cells <= costs.SIMPLE_RULE_CELLS or len(self._rules) <= costs.MANY_RULES
+            (simple if is_simple else others).append(rule)
+        self.in_order: list[Callable[[], Iterator[None]]] = [
             partial(self._named_variables, plain),
             partial(self._rule_tables, simple),
             partial(self._named_pairs, simple),
             partial(self._rule_squares, simple),
             partial(self._rule_tables, others),
             partial(self._rule_squares, others),
-            self._watch_conditions,
-            self._watch_parities,
+            self._audit_conditions,
+            self._audit_parities,
         ]
 
     def _tables(self, rules: Iterable[ListedClaim]) -> Iterator[tuple[ListedClaim, int, Table]]:
@@ -120,34 +120,34 @@ class Vocabulary:
                 yield from _each(self._laws.layers, product(*sides, [self._layers(event)]))
         yield from _each(self._laws.square, self._squares(self._window.everything))
 
-    def _watch_conditions(self) -> Iterator[None]:
-        self.is_watching = True
-        self._watched = dict.fromkeys(event for _, event, _ in self._tables(self._rules))
-        self._watch_named_blocks()
+    def _audit_conditions(self) -> Iterator[None]:
+        self.states_on_need = True
+        self._audited = dict.fromkeys(event for _, event, _ in self._tables(self._rules))
+        self._audit_named_blocks()
         yield
 
-    def _watch_named_blocks(self) -> None:
-        self._watched |= dict.fromkeys(block for split in self._named for block in split)
-        self._watched.pop(self._window.everything, None)
+    def _audit_named_blocks(self) -> None:
+        self._audited |= dict.fromkeys(block for split in self._named for block in split)
+        self._audited.pop(self._window.everything, None)
 
-    def _watch_parities(self) -> Iterator[None]:
+    def _audit_parities(self) -> Iterator[None]:
         """Treat the XOR of every two named bits as if it had a name too."""
         bits = [split for split in self._named if len(split) == 2]
         parities = (self._layers(first[0] ^ second[0]) for first, second in combinations(bits, 2))
         if len(bits) <= costs.MAX_BITS_TO_PAIR:
             self._named = list(dict.fromkeys([*self._named, *parities]))
-            self._watch_named_blocks()
+            self._audit_named_blocks()
         yield
 
     def audit(self, history: History) -> Iterator[None]:
-        """State the laws that a proposal breaks inside the watched conditions, the most general first."""
+        """State the laws that a proposal breaks inside the audited conditions, the most general first."""
         halves = [half for split in self._named for half in _halves(split)]
         stated = len(self._laws.theory)
-        for event in sorted(self._watched, key=int.bit_count, reverse=True):
+        for event in sorted(self._audited, key=int.bit_count, reverse=True):
             layers = self._layers(event)
             squares = chain(self._squares(event), product(halves, [layers]))
-            yield from watch_squares(self._laws, squares, history)
-            yield from watch_layers(
+            yield from state_broken_squares(self._laws, squares, history)
+            yield from state_broken_layers(
                 self._laws, ((*pair, layers) for pair in combinations(halves, 2)), history
             )
             if len(self._laws.theory) > stated + costs.STEPS_PER_AUDIT:
