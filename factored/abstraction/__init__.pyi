@@ -8,6 +8,7 @@ from .counterexample import Case as Case
 from .counterexample import Counterexample as Counterexample
 from .counterexample import Draw as Draw
 from .experiments.averages import Estimate as Estimate
+from .experiments.options import Options as Options
 from .hypothesis import Hypothesis as Hypothesis
 from .methods.comparison import Comparison as Comparison
 from .methods.comparison import compare as compare
@@ -17,7 +18,6 @@ from .methods.interventions import scrub as scrub
 from .methods.local import causal_abstraction as causal_abstraction
 from .methods.local import learn_tau as learn_tau
 from .methods.local import local_consistency as local_consistency
-from .methods.options import Options as Options
 from .report import Basis as Basis
 from .report import Figures as Figures
 from .report import Outcome as Outcome

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from factored.abstraction.experiments.averages import shown
+from factored.abstraction.experiments.options import Options, Settings
 from factored.abstraction.hypothesis import Hypothesis
 from factored.abstraction.methods.interventions import interchange
-from factored.abstraction.methods.options import Options, Settings
 from factored.abstraction.report import Outcome, Report
 from factored.base.errors import InputError, LimitError, located, unknown_name
 from factored.base.html import Cells, Displayable, Parts

@@ -8,15 +8,15 @@ from typing import Any, Literal, Unpack
 import numpy as np
 
 from factored.abstraction.experiments.assessment import distances, judged, natural_tau
-from factored.abstraction.experiments.averages import Figure, shown, total
-from factored.abstraction.experiments.patching import Patching, sites
-from factored.abstraction.experiments.shared_values import Workspace
+from factored.abstraction.experiments.averages import Mean, shown, total
+from factored.abstraction.experiments.options import Options, Settings, choice
+from factored.abstraction.experiments.patching import Patching, patch_groups
+from factored.abstraction.experiments.trees import Trees
+from factored.abstraction.experiments.trial import Trial
 from factored.abstraction.hypothesis import Hypothesis, input_columns
-from factored.abstraction.methods.options import Options, Settings, choice
-from factored.abstraction.methods.trees import Trees
 from factored.base.errors import InputError, UndecidedError
 from factored.base.text import printable
-from factored.causal.circuits.batch import Column
+from factored.causal.circuits.batch import NodeColumn
 
 __all__ = ["Anomaly", "anomaly_scores"]
 
@@ -27,10 +27,10 @@ _SAMPLES_EACH = 200
 class Anomaly:
     """The error that one input shows at each high node where it is not 0."""
 
-    errors: Mapping[Any, Figure]
+    errors: Mapping[Any, Mean]
 
     @property
-    def score(self) -> Figure:
+    def score(self) -> Mean:
         """The sum of the errors."""
         return total(list(self.errors.values()))
 
@@ -72,69 +72,69 @@ def anomaly_scores(
     """
     choice("method", method, ("local", "interchange", "scrubbing"))
     settings = Settings.of(options)
-    space = Workspace(hypothesis, settings, input_columns(hypothesis.low, inputs))
+    trial = Trial(hypothesis, settings, input_columns(hypothesis.low, inputs))
     obstacles = {"local": hypothesis.why_not_total, "scrubbing": hypothesis.why_not_homomorphism}
     if method in obstacles and (obstacle := obstacles[method]()):
         raise InputError(f"the method {method!r} does not apply: {obstacle}")
-    errors: dict[int, dict[Any, Figure]] = {row: {} for row in np.flatnonzero(space.base_counts).tolist()}
+    errors: dict[int, dict[Any, Mean]] = {row: {} for row in np.flatnonzero(trial.base_counts).tolist()}
     if method == "local":
-        _score_steps(space, errors)
+        _score_steps(trial, errors)
     else:
-        _score_output(space, errors, is_scrubbing=method == "scrubbing")
+        _score_output(trial, errors, is_scrubbing=method == "scrubbing")
     return [Anomaly({name: error for name, error in each.items() if error}) for each in errors.values()]
 
 
-def _score_steps(space: Workspace, errors: Mapping[int, dict[Any, Figure]]) -> None:
-    hypothesis, high = space.hypothesis, space.hypothesis.high
-    tau = {name: hypothesis.tau.get(name) or natural_tau(space, name) for name in hypothesis.middle}
+def _score_steps(trial: Trial, errors: Mapping[int, dict[Any, Mean]]) -> None:
+    hypothesis, high = trial.hypothesis, trial.hypothesis.high
+    tau = {name: hypothesis.tau.get(name) or natural_tau(trial, name) for name in hypothesis.middle}
     covered = {
-        name: space.covers(name, space.group(name, space.low_values), tau.get(name)) for name in high.names
+        name: trial.covers(name, trial.group(name, trial.low_values), tau.get(name)) for name in high.names
     }
 
-    def translated(name: Any, rows: Column) -> Column:
-        return space.translate(
-            name, [column[rows] for column in space.group(name, space.low_values)], tau.get(name)
+    def translated(name: Any, rows: NodeColumn) -> NodeColumn:
+        return trial.translate(
+            name, [column[rows] for column in trial.group(name, trial.low_values)], tau.get(name)
         )
 
-    probes = np.array(list(errors))
+    bases = np.array(list(errors))
     for done, name in enumerate(high.nodes):
-        space.settings.advance("checking nodes", done, len(high.nodes))
-        for row in probes[~covered[name][probes]].tolist():
+        trial.settings.advance("checking nodes", done, len(high.nodes))
+        for row in bases[~covered[name][bases]].tolist():
             errors[row][name] = Fraction(1)
-        rows = probes[np.all([covered[each][probes] for each in (name, *high.parents(name))], axis=0)]
+        rows = bases[np.all([covered[each][bases] for each in (name, *high.parents(name))], axis=0)]
         if not len(rows):
             continue
-        codec = space.high.codecs[name]
-        expected = space.high.apply(
+        codec = trial.high.codecs[name]
+        expected = trial.high.apply(
             name, {parent: translated(parent, rows) for parent in high.parents(name)}, len(rows)
         )
         if name == high.output:
-            found = space.codecs(name)[0], space.low_values[hypothesis.low.output][rows]
+            found = trial.codecs(name)[0], trial.low_values[hypothesis.low.output][rows]
         else:
             found = codec, translated(name, rows)
-        apart = distances(space.settings.distance_at(name), found, (codec, expected))[1]
+        apart = distances(trial.settings.distance_at(name), found, (codec, expected))[1]
         for row, distance in zip(rows.tolist(), apart.tolist(), strict=True):
             errors[row][name] = distance if isinstance(distance, float) else Fraction(distance)
 
 
-def _score_output(space: Workspace, errors: Mapping[int, dict[Any, Figure]], *, is_scrubbing: bool) -> None:
-    hypothesis, settings, output = space.hypothesis, space.settings, space.hypothesis.high.output
+def _score_output(trial: Trial, errors: Mapping[int, dict[Any, Mean]], *, is_scrubbing: bool) -> None:
+    hypothesis, settings, output = trial.hypothesis, trial.settings, trial.hypothesis.high.output
     for parent in hypothesis.high.parents(output) if is_scrubbing else ():
-        pool = space.pool(parent)
-        for row in np.flatnonzero(~np.isin(pool, pool[space.counts > 0])).tolist():
+        pool = trial.pool(parent)
+        for row in np.flatnonzero(~np.isin(pool, pool[trial.counts > 0])).tolist():
             if row in errors:
-                errors[row][parent], space.base_counts[row] = Fraction(1), 0
-    if not (bases := np.flatnonzero(space.base_counts).tolist()):
+                errors[row][parent], trial.base_counts[row] = Fraction(1), 0
+    if not (bases := np.flatnonzero(trial.base_counts).tolist()):
         return
     settings.default_samples = _SAMPLES_EACH * len(bases)
     settings.samples = settings.samples and settings.samples * len(bases)
     experiment: Trees | Patching = (
-        Trees(space, [output], keep_high=True, by_input=True)
+        Trees(trial, [output], keep_high=True, by_input=True)
         if is_scrubbing
-        else Patching(space, sites(hypothesis, "middle"), [output], by_input=True)
+        else Patching(trial, patch_groups(hypothesis, "middle"), [output], by_input=True)
     )
-    seen = space.observe(experiment)[output]
-    figures = judged(space, output, seen, against_base=is_scrubbing, base_keys=experiment.base_keys).by_input
+    seen = trial.observe(experiment)[output]
+    figures = judged(trial, output, seen, against_base=is_scrubbing, base_keys=experiment.base_keys).by_input
     if len(figures) < len(bases):
         raise UndecidedError("some inputs got no sample; take more samples")
     for row in bases:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from numbers import Number
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -14,11 +14,9 @@ from factored.abstraction.hypothesis import Hypothesis
 from factored.abstraction.tau import ValueMap, hashable, packed
 from factored.base.html import Cells, Displayable, Parts
 from factored.base.text import printable
-from factored.causal.circuits.nodes import reachable
+from factored.causal.circuits.nodes import Assignment, reachable
 
 __all__ = ["Case", "Counterexample", "Draw", "alike", "differ", "interchanged", "intervened", "treeified"]
-
-Values: TypeAlias = Mapping[Any, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +34,8 @@ class Draw:
     """
 
     node: Hashable
-    reference: Values
-    other: Values | None
+    reference: Assignment
+    other: Assignment | None
     parents: Mapping[Any, "Draw"] = field(repr=False)
 
 
@@ -57,12 +55,12 @@ class Case:
         Where the patches come from: an input for each low node, or the draws of a treeified run.
     """
 
-    inputs: Values
-    low_patches: Values
-    high_patches: Values
-    low_trace: Values
-    high_trace: Values
-    sources: Mapping[Any, Values] = field(default_factory=dict)
+    inputs: Assignment
+    low_patches: Assignment
+    high_patches: Assignment
+    low_trace: Assignment
+    high_trace: Assignment
+    sources: Mapping[Any, Assignment] = field(default_factory=dict)
     tree: Draw | None = None
 
     def __str__(self) -> str:
@@ -135,14 +133,16 @@ class Counterexample(Displayable):
         return found, low.trace(case.inputs)[low.output] if self.against_base else case.high_trace[self.node]
 
 
-def intervened(hypothesis: Hypothesis, inputs: Values, low: Values, high: Values, **origin: Any) -> Case:
+def intervened(
+    hypothesis: Hypothesis, inputs: Assignment, low: Assignment, high: Assignment, **origin: Any
+) -> Case:
     """Return the case in which these low and high nodes are held."""
     low_trace = hypothesis.low.trace({**inputs, **low})
     high_trace = hypothesis.high.trace({**_high_inputs(hypothesis, inputs), **high})
     return Case(inputs, low, high, low_trace, high_trace, **origin)
 
 
-def interchanged(hypothesis: Hypothesis, inputs: Values, sources: Mapping[Any, Values]) -> Case:
+def interchanged(hypothesis: Hypothesis, inputs: Assignment, sources: Mapping[Any, Assignment]) -> Case:
     """Return the case in which low nodes, and the high nodes above them, have their values on `sources`."""
     distinct = {id(source): source for source in sources.values()}
     runs = {key: intervened(hypothesis, source, {}, {}) for key, source in distinct.items()}
@@ -221,7 +221,7 @@ def _parents_first(hypothesis: Hypothesis, root: Draw) -> list[Draw]:
     return sorted(reachable([root], lambda draw: draw.parents.values()), key=lambda draw: places[draw.node])
 
 
-def _high_inputs(hypothesis: Hypothesis, inputs: Values) -> dict[Any, Any]:
+def _high_inputs(hypothesis: Hypothesis, inputs: Assignment) -> dict[Any, Any]:
     values = {}
     for name, domain in hypothesis.high.inputs.items():
         value = hypothesis.tau.get(name, packed)(*(inputs[member] for member in hypothesis.alignment[name]))
@@ -229,7 +229,7 @@ def _high_inputs(hypothesis: Hypothesis, inputs: Values) -> dict[Any, Any]:
     return values
 
 
-def _same(first: Values, second: Values) -> bool:
+def _same(first: Assignment, second: Assignment) -> bool:
     return first.keys() == second.keys() and all(alike(first[name], second[name]) for name in first)
 
 
@@ -239,5 +239,5 @@ def _short(value: Any) -> str:
     return str(value) if isinstance(value, Number) else repr(value)
 
 
-def _assignment(values: Values, held: Values | tuple[()] = ()) -> str:
+def _assignment(values: Assignment, held: Assignment | tuple[()] = ()) -> str:
     return ", ".join(f"{name}{'*' * (name in held)}={_short(value)}" for name, value in values.items())

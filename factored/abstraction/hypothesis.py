@@ -12,7 +12,7 @@ import numpy as np
 from factored.abstraction.tau import Tau, ValueMap
 from factored.base.errors import InputError, LimitError, located, unknown_name
 from factored.base.html import Cells, Displayable, Parts
-from factored.causal.circuits.batch import Column, grid
+from factored.causal.circuits.batch import NodeColumn, grid
 from factored.causal.circuits.circuit import Circuit
 from factored.lattice.ground import listed_elements
 from factored.sets.probability.probabilities import read_probability
@@ -74,7 +74,7 @@ class Hypothesis(Displayable):
         return [name for name in self.alignment if name in self.high.nodes and name != self.high.output]
 
     @cached_property
-    def columns(self) -> Mapping[Any, Column]:
+    def columns(self) -> Mapping[Any, NodeColumn]:
         """The inputs, encoded. For use inside the package."""
         if self._columns is not None:
             return self._columns
@@ -173,7 +173,7 @@ class Hypothesis(Displayable):
         return checked
 
 
-def input_columns(circuit: Circuit, inputs: Any) -> dict[Any, Column]:
+def input_columns(circuit: Circuit, inputs: Any) -> dict[Any, NodeColumn]:
     """Encode inputs given as rows, as a mapping of columns or as a data frame."""
     with located("inputs"):
         if hasattr(inputs, "columns"):

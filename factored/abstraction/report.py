@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from factored.abstraction.counterexample import Counterexample
-from factored.abstraction.experiments.averages import Figure, shown, total
+from factored.abstraction.experiments.averages import Mean, shown, total
 from factored.abstraction.tau import ValueMap
 from factored.base.errors import UndecidedError
 from factored.base.html import Cells, Displayable, Parts
@@ -67,11 +67,11 @@ class Figures:
         Whether the hypothesis is rejected here.
     """
 
-    error: Figure
-    accuracy: Figure
+    error: Mean
+    accuracy: Mean
     agrees: bool
-    expectation: Figure
-    baseline: Figure
+    expectation: Mean
+    baseline: Mean
     feature: str | None
     fails: bool
 
@@ -121,22 +121,22 @@ class Report(Displayable):
         return next(reversed(list(self.nodes.values())))
 
     @property
-    def accuracy(self) -> Figure:
+    def accuracy(self) -> Mean:
         """The probability that the output is the one expected."""
         return self.output.accuracy
 
     @property
-    def expectation(self) -> Figure:
+    def expectation(self) -> Mean:
         """The low circuit's mean output under the interventions."""
         return self.output.expectation
 
     @property
-    def baseline(self) -> Figure:
+    def baseline(self) -> Mean:
         """The mean of the output expected: the high circuit's, or for scrubbing the low one's unchanged."""
         return self.output.baseline
 
     @property
-    def error(self) -> Figure:
+    def error(self) -> Mean:
         """The sum of the mean distances at the nodes compared."""
         return total([figures.error for figures in self.nodes.values()] or [self.output.error])
 

@@ -15,7 +15,7 @@ from factored.causal.circuits.circuit import Circuit
 from factored.causal.circuits.nodes import Node
 from factored.lattice.ground import Indices
 from factored.lattice.labels import block_count, is_function_of
-from factored.lattice.partition import Partition
+from factored.lattice.partition import Partition, partition_on
 from factored.sets.factored_set import FactoredSet
 
 __all__ = ["MAX_VALUES", "coarsest_screen", "screens_off"]
@@ -89,7 +89,7 @@ def coarsest_screen(
             return model.orthogonal(x, others, given=model.event(mask=np.isin(labels, list(pair))))
 
         classes = _classes(range(block_count(labels)), screens_points, deadline, progress)
-        return Partition.on(model.ground, classes[labels])
+        return partition_on(model.ground, classes[labels])
 
     def screens(pair: set[Any]) -> bool:
         marked = _marked(model, x, pair.__contains__)

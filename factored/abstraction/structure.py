@@ -16,7 +16,7 @@ from factored.base.deadline import Deadline
 from factored.base.errors import InputError, LimitError
 from factored.base.html import Displayable, Parts
 from factored.base.text import braced
-from factored.causal.circuits.batch import joint_labels
+from factored.causal.circuits.batch import row_labels
 from factored.causal.circuits.circuit import Circuit
 from factored.causal.circuits.nodes import Node
 from factored.lattice.ground import Indices
@@ -92,7 +92,7 @@ def coarsest_abstraction(circuit: Circuit) -> Hypothesis:
         table, read = blocks[name].labels[table], []
         for axis, parent in enumerate(parents):
             slices = np.moveaxis(table, axis, 0).reshape(table.shape[axis], -1)
-            if len(needed := Partition.from_labels(joint_labels([slices], len(slices)))) > 1:
+            if len(needed := Partition.from_labels(row_labels([slices], len(slices)))) > 1:
                 blocks[parent] = blocks.get(parent, needed).common_refinement(needed)
                 read.append(parent)
         nodes[name] = Node(partial(_coarse_value, circuit, name, read, entries), read, kept)

@@ -21,7 +21,7 @@ from factored.abstraction import (
     local_consistency,
     scrub,
 )
-from factored.abstraction.experiments import rows, shared_values
+from factored.abstraction.experiments import case_tables, trial
 from factored.base.errors import LimitError, UndecidedError
 from factored.causal.circuits.circuit import Circuit, Node, batched
 from factored.gallery import hypotheses as gallery
@@ -47,7 +47,7 @@ def test_a_ladder_is_scrubbed_without_building_its_tree():
 def test_floats_continue_the_exact_figures(monkeypatch):
     h = gallery.ladder(8, faulty=True)
     exact = scrub(h)
-    monkeypatch.setattr(rows, "MAX_BITS", 16)
+    monkeypatch.setattr(case_tables, "MAX_BITS", 16)
     rounded = scrub(h)
     assert (exact.basis, rounded.basis) == (Basis.EXACT, Basis.FLOATS)
     assert exact.expectation.denominator > 2**100
@@ -69,7 +69,7 @@ def test_a_failure_too_rare_for_floats_is_still_found():
 
 
 def test_too_many_cases_are_sampled_and_a_pass_is_then_not_a_proof(monkeypatch):
-    monkeypatch.setattr(shared_values, "EXACT_ROWS", 8)
+    monkeypatch.setattr(trial, "EXACT_ROWS", 8)
     for report in compare(gallery.hierarchical_equality(3)).values():
         assert report.passed
         assert (report.outcome is Outcome.UNREFUTED) == (report.basis is Basis.SAMPLED)

@@ -12,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factored.abstraction.counterexample import Counterexample, alike, differ
-from factored.abstraction.experiments.averages import Figure, average, bounds, shown
-from factored.abstraction.experiments.rows import Weights, shares
-from factored.abstraction.experiments.shared_values import Observed, Workspace
+from factored.abstraction.experiments.averages import Mean, average, bounds, shown
+from factored.abstraction.experiments.case_tables import CaseWeights, shares
+from factored.abstraction.experiments.trial import Observed, Trial
 from factored.abstraction.report import Basis, Figures, Outcome, Report
 from factored.abstraction.tau import LinearProbe, Tau, ValueMap, as_node, hashable
 from factored.base.errors import InputError, located
-from factored.causal.circuits.batch import Codec, Column, Mechanism, joint_labels
+from factored.causal.circuits.batch import Codec, Mechanism, NodeColumn, row_labels
 from factored.causal.circuits.nodes import Node, batched
 from factored.lattice.ground import Indices
 from factored.lattice.labels import first_positions
@@ -27,7 +27,7 @@ from factored.sets.probability.probabilities import totals
 
 __all__ = ["Judgement", "concluded", "distances", "judged", "natural_tau"]
 
-_Side = tuple[Codec, Column]
+_Side = tuple[Codec, NodeColumn]
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Judgement:
 
 
 def judged(
-    space: Workspace,
+    trial: Trial,
     name: Hashable,
     seen: Observed,
     *,
@@ -57,23 +57,23 @@ def judged(
 
     With the experiment's `base_keys`, the figures are also given by input.
     """
-    hypothesis, high = space.hypothesis, space.high.codecs[name]
+    hypothesis, high = trial.hypothesis, trial.high.codecs[name]
     expected: _Side = high, seen.high
     tau, witnesses, is_probe = hypothesis.tau.get(name), None, False
     if name == hypothesis.high.output:
-        found: _Side = space.codecs(name)[0], seen.low[0]
+        found: _Side = trial.codecs(name)[0], seen.low[0]
         if against_base:
-            expected = found[0], space.low_values[hypothesis.low.output][seen.base]
+            expected = found[0], trial.low_values[hypothesis.low.output][seen.base]
     else:
-        if is_probe := tau is None and any(codec.real for codec in space.codecs(name)):
-            tau = natural_tau(space, name)
+        if is_probe := tau is None and any(codec.real for codec in trial.codecs(name)):
+            tau = natural_tau(trial, name)
         elif tau is None:
-            tau, witnesses = _inferred(space, name, seen.low, seen.high, seen.weights)
-        found = high, space.translate(name, seen.low, tau)
+            tau, witnesses = _inferred(trial, name, seen.low, seen.high, seen.weights)
+        found = high, trial.translate(name, seen.low, tau)
     with located(f"node {name!r}"):
-        distance, apart = distances(space.settings.distance_at(name), found, expected)
+        distance, apart = distances(trial.settings.distance_at(name), found, expected)
     comparison = _NodeComparison(
-        space, seen.basis, measure, comparisons, apart, seen.weights, found, expected
+        trial, seen.basis, measure, comparisons, apart, seen.weights, found, expected
     )
     figures = comparison.figures(np.arange(len(apart)))
 
@@ -84,8 +84,8 @@ def judged(
 
     if measure == "expectation":
         reason = f"the mean at {name!r} is {shown(figures.expectation)}, against {shown(figures.baseline)}"
-    elif space.settings.tolerance:
-        allowed = float(space.settings.tolerance)
+    elif trial.settings.tolerance:
+        allowed = float(trial.settings.tolerance)
         reason = f"the error at {name!r} is {shown(figures.error)}, where {allowed:g} is allowed"
     elif witnesses is not None:
         reason = f"no tau exists for {name!r}"
@@ -98,17 +98,15 @@ def judged(
         reason + ", under the linear tau fitted to it" * is_probe,
         counterexample,
         other_type=tau is None
-        and not space.settings.distance_at(name)
+        and not trial.settings.distance_at(name)
         and not _kinds(found) & _kinds(expected),
-        by_input={} if base_keys is None else _by_input(space, comparison, seen.base, base_keys),
+        by_input={} if base_keys is None else _by_input(trial, comparison, seen.base, base_keys),
     )
 
 
-def concluded(
-    space: Workspace, method: str, judgements: Mapping[Any, Judgement], vacuity: str | None
-) -> Report:
+def concluded(trial: Trial, method: str, judgements: Mapping[Any, Judgement], vacuity: str | None) -> Report:
     """Return the report on all nodes. `vacuity` says why a pass would mean nothing."""
-    output = space.hypothesis.high.output
+    output = trial.hypothesis.high.output
     basis = max((each.basis for each in judgements.values()), key=list(Basis).index)
     nodes = {name: judgements[name].figures for name in sorted(judgements, key=lambda name: name == output)}
     gap = next((each.reason for each in judgements.values() if not each.figures.agrees), None)
@@ -119,7 +117,7 @@ def concluded(
         if gap
         else f"every {'sample' if basis is Basis.SAMPLED else 'case'} agrees",
         basis,
-        space.settings.sample_size if basis is Basis.SAMPLED else None,
+        trial.settings.sample_size if basis is Basis.SAMPLED else None,
         nodes,
         tau={name: each.tau for name, each in judgements.items() if each.tau is not None},
         by_input=judgements[output].by_input if output in judgements else {},
@@ -140,18 +138,18 @@ def concluded(
     return report
 
 
-def natural_tau(space: Workspace, name: Hashable) -> ValueMap:
+def natural_tau(trial: Trial, name: Hashable) -> ValueMap:
     """Return the map that best fits a node's values on the inputs: a table, or linear for real values."""
-    used = np.flatnonzero(space.counts)
-    low = [column[used] for column in space.group(name, space.low_values)]
-    high, codec, weights = space.high_values[name][used], space.high.codecs[name], space.counts[used]
-    if not any(each.real for each in space.codecs(name)):
-        return _inferred(space, name, low, high, weights)[0]
-    arrays = [each.array(column) for each, column in zip(space.codecs(name), low, strict=True)]
+    used = np.flatnonzero(trial.counts)
+    low = [column[used] for column in trial.group(name, trial.low_values)]
+    high, codec, weights = trial.high_values[name][used], trial.high.codecs[name], trial.counts[used]
+    if not any(each.real for each in trial.codecs(name)):
+        return _inferred(trial, name, low, high, weights)[0]
+    arrays = [each.array(column) for each, column in zip(trial.codecs(name), low, strict=True)]
     with located(f"tau of {name!r}"):
         if codec.real:
             return batched(LinearProbe.regression(arrays, high, shares(weights)))
-        labels = joint_labels([high], len(high))
+        labels = row_labels([high], len(high))
         return batched(
             LinearProbe.classifier(
                 arrays, labels, codec.array(high[first_positions(labels)]), shares(weights)
@@ -184,20 +182,20 @@ def _disagreement(*sides: _Side) -> Node:
 
 
 def _inferred(
-    space: Workspace, name: Hashable, low: Any, high: Column, weights: Weights
+    trial: Trial, name: Hashable, low: Any, high: NodeColumn, weights: CaseWeights
 ) -> tuple[Tau, Indices]:
     """Return the map that is right most often and, for each row, a row that shows its low value's entry."""
     size = len(high)
-    by_low = Partition.from_labels(joint_labels(low, size))
-    by_high = Partition.from_labels(joint_labels([high], size))
+    by_low = Partition.from_labels(row_labels(low, size))
+    by_high = Partition.from_labels(row_labels([high], size))
     best = first_positions(by_low.labels)
     # A tau exists exactly when the low values refine the high ones.
     if not by_high <= by_low:
         pairs = by_low.common_refinement(by_high).labels
         heaviest = np.argsort(-totals(weights, pairs)[pairs], kind="stable")
         best = heaviest[first_positions(by_low.labels[heaviest])]
-    values = map(hashable, space.high.codecs[name].decode(high[best]))
-    entries = dict(zip(space.decode(name, [column[best] for column in low]), values, strict=True))
+    values = map(hashable, trial.high.codecs[name].decode(high[best]))
+    entries = dict(zip(trial.decode(name, [column[best] for column in low]), values, strict=True))
     return Tau.from_mapping(entries), best[by_low.labels]
 
 
@@ -206,19 +204,19 @@ class _NodeComparison:
 
     def __init__(
         self,
-        space: Workspace,
+        trial: Trial,
         basis: Basis,
         measure: str,
         comparisons: int,
         apart: NDArray[Any],
-        weights: Weights,
+        weights: CaseWeights,
         found: _Side,
         expected: _Side,
     ) -> None:
         self.measure, self.apart, self.weights = measure, apart, weights
-        self.tolerance = space.settings.tolerance
+        self.tolerance = trial.settings.tolerance
         self.found, self.expected, self.feature, features = _numbers(found, expected, weights)
-        self.confidence = space.settings.confidence if basis is Basis.SAMPLED else None
+        self.confidence = trial.settings.confidence if basis is Basis.SAMPLED else None
         # A rejection allows for how many means were looked at.
         self.strict = self.confidence and 1 - (1 - self.confidence) / (comparisons * features)
 
@@ -237,23 +235,21 @@ class _NodeComparison:
             fails = self._exceeds(average(gaps, weights, self.strict), found)
         return Figures(error, accuracy, agrees, expectation, baseline, self.feature, fails)
 
-    def _exceeds(self, figure: Figure, values: NDArray[Any]) -> bool:
+    def _exceeds(self, figure: Mean, values: NDArray[Any]) -> bool:
         rounding = 1e-9 * float(np.abs(values.astype(np.float64)).max()) if isinstance(figure, float) else 0
         lower, upper = bounds(figure)
         return bool(max(lower, -upper) > self.tolerance + rounding)
 
 
-def _by_input(
-    space: Workspace, comparison: _NodeComparison, base: Indices, keys: Indices
-) -> dict[int, Figures]:
+def _by_input(trial: Trial, comparison: _NodeComparison, base: Indices, keys: Indices) -> dict[int, Figures]:
     order = np.argsort(base, kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(base[order])) + 1)
     figures = {base[rows[0]]: comparison.figures(rows) for rows in groups}
-    return {i: figures[keys[i]] for i in np.flatnonzero(space.base_counts).tolist() if keys[i] in figures}
+    return {i: figures[keys[i]] for i in np.flatnonzero(trial.base_counts).tolist() if keys[i] in figures}
 
 
 def _numbers(
-    found: _Side, expected: _Side, weights: Weights
+    found: _Side, expected: _Side, weights: CaseWeights
 ) -> tuple[NDArray[Any], NDArray[Any], str | None, int]:
     """Return both sides as numbers, what the numbers stand for, and among how many that was chosen."""
     first, second = (codec.array(column) for codec, column in (found, expected))

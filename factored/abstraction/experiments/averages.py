@@ -10,11 +10,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from factored.abstraction.experiments.rows import Weights, shares
+from factored.abstraction.experiments.case_tables import CaseWeights, shares
 
-__all__ = ["Estimate", "Figure", "average", "bounds", "shown", "total"]
+__all__ = ["Estimate", "Mean", "average", "bounds", "shown", "total"]
 
-Figure: TypeAlias = Fraction | float
+Mean: TypeAlias = Fraction | float
 
 
 class Estimate(float):
@@ -40,7 +40,7 @@ class Estimate(float):
         return f"{self:.4g} [{self.interval[0]:.4g}, {self.interval[1]:.4g}]"
 
 
-def average(values: NDArray[Any], weights: Weights, confidence: float | None = None) -> Figure:
+def average(values: NDArray[Any], weights: CaseWeights, confidence: float | None = None) -> Mean:
     """Return a weighted mean. With a `confidence`, the weights count samples.
 
     The interval is Wilson's where every value is 0 or 1, and the normal one otherwise.
@@ -63,12 +63,12 @@ def average(values: NDArray[Any], weights: Weights, confidence: float | None = N
     return Estimate(mean, (mean - half, mean + half))
 
 
-def bounds(figure: Figure) -> tuple[Figure, Figure]:
+def bounds(figure: Mean) -> tuple[Mean, Mean]:
     """Return the interval of an estimate, or else the figure twice."""
     return figure.interval if isinstance(figure, Estimate) else (figure, figure)
 
 
-def total(figures: Sequence[Figure]) -> Figure:
+def total(figures: Sequence[Mean]) -> Mean:
     """Return a sum, with the sum of the intervals if any term has one."""
     value = sum(figures, Fraction(0))
     if not any(isinstance(figure, Estimate) for figure in figures):
@@ -77,7 +77,7 @@ def total(figures: Sequence[Figure]) -> Figure:
     return Estimate(float(value), (lower, upper))
 
 
-def shown(figure: Figure | None) -> str:
+def shown(figure: Mean | None) -> str:
     """Return a figure for people: a fraction while it is short, and else a decimal."""
     if figure is None:
         return "-"

@@ -12,22 +12,22 @@ from typing import Any
 import numpy as np
 
 from factored.abstraction.counterexample import Case, alike, interchanged, intervened
-from factored.abstraction.experiments.rows import Rows, Urn, whole
-from factored.abstraction.experiments.shared_values import Source, Workspace
+from factored.abstraction.experiments.case_tables import CaseTable, Urn, whole
+from factored.abstraction.experiments.options import choice
+from factored.abstraction.experiments.trial import RowSource, Trial
 from factored.abstraction.hypothesis import Hypothesis
-from factored.abstraction.methods.options import choice
 from factored.base.errors import InputError, unknown_name
-from factored.causal.circuits.batch import Column
+from factored.causal.circuits.batch import NodeColumn
 from factored.lattice.ground import Indices, listed_elements
 
-__all__ = ["Patching", "Site", "sites"]
+__all__ = ["PatchGroup", "Patching", "patch_groups"]
 
 _LOW, _HIGH = "low", "high"
 _Key = tuple[str, Any]
 
 
 @dataclass(frozen=True)
-class Site:
+class PatchGroup:
     """Nodes that are patched together: low ones, and the high node that stands for them if there is one."""
 
     low: tuple[Any, ...]
@@ -39,12 +39,12 @@ class Site:
         return [(_LOW, name) for name in self.low] + [(_HIGH, name) for name in self.high]
 
 
-def sites(hypothesis: Hypothesis, patch: str | Iterable[Hashable]) -> list[Site]:
-    """Return the sites that "aligned", "middle", "all" or a list of high or low names stands for."""
+def patch_groups(hypothesis: Hypothesis, patch: str | Iterable[Hashable]) -> list[PatchGroup]:
+    """Return the groups that "aligned", "middle", "all" or a list of high or low names stands for."""
     low, output = hypothesis.low, hypothesis.high.output
-    aligned = {name: Site(group, (name,)) for name, group in hypothesis.alignment.items()}
-    by_low = {name: Site((name,), ()) for name in low.names}
-    by_low |= {member: site for site in aligned.values() for member in site.low}
+    aligned = {name: PatchGroup(members, (name,)) for name, members in hypothesis.alignment.items()}
+    by_low = {name: PatchGroup((name,), ()) for name in low.names}
+    by_low |= {member: group for group in aligned.values() for member in group.low}
     if isinstance(patch, str):
         choice("set of nodes to patch (or give a list of nodes):", patch, ("aligned", "middle", "all"))
         chosen = {
@@ -52,8 +52,8 @@ def sites(hypothesis: Hypothesis, patch: str | Iterable[Hashable]) -> list[Site]
             "all": by_low.values(),
             "middle": [aligned[n] for n in hypothesis.middle],
         }
-        return [site for site in dict.fromkeys(chosen[patch]) if site != aligned[output]]
-    known = {name: site for name, site in by_low.items() if len(site.low) == 1} | aligned
+        return [group for group in dict.fromkeys(chosen[patch]) if group != aligned[output]]
+    known = {name: group for name, group in by_low.items() if len(group.low) == 1} | aligned
     for name in (names := listed_elements(patch)):
         if name in by_low and name not in known:
             raise InputError(f"the low node {name!r} is only a part of {by_low[name].high[0]!r}; patch that")
@@ -63,12 +63,12 @@ def sites(hypothesis: Hypothesis, patch: str | Iterable[Hashable]) -> list[Site]
 
 
 class Patching:
-    """Random sites are patched, each from a random source: any input, or one that keeps the high value."""
+    """Random groups are patched, each from a random source: any input, or one that keeps the high value."""
 
     def __init__(
         self,
-        space: Workspace,
-        chosen: Sequence[Site],
+        trial: Trial,
+        chosen: Sequence[PatchGroup],
         compared: Sequence[Hashable],
         *,
         size: int | Iterable[int] | None = None,
@@ -76,47 +76,49 @@ class Patching:
         keep_high: bool = False,
         by_input: bool = False,
     ) -> None:
-        self.space, self.compared = space, compared
+        self.trial, self.compared = trial, compared
         self.sizes = _sizes(size, len(chosen))
-        self._values = {(_LOW, name): column for name, column in space.low_values.items()}
-        self._values |= {(_HIGH, name): column for name, column in space.high_values.items()}
-        self._site_of = {key: site for site in chosen for key in site.keys}
+        self._values = {(_LOW, name): column for name, column in trial.low_values.items()}
+        self._values |= {(_HIGH, name): column for name, column in trial.high_values.items()}
+        self._group_of = {key: group for group in chosen for key in group.keys}
         order = self._schedule()
         self._unmoved = self._unmoved_among(order)
         read = {key for step in order for key in self._reads(step)} | {(_HIGH, name) for name in compared}
-        self._steps = [step for step in order if step in read or step in self._site_of]
+        self._steps = [step for step in order if step in read or step in self._group_of]
         self.width = len(self._steps)
         self._last_read = {key: i for i, step in enumerate(self._steps) for key in (step, *self._reads(step))}
-        drawn = dict.fromkeys(self._site_of[step] for step in self._steps if step in self._site_of)
-        self._pools = {site: space.pool(site.high[0]) for site in drawn if keep_high and site.high}
+        drawn = dict.fromkeys(self._group_of[step] for step in self._steps if step in self._group_of)
+        self._pools = {group: trial.pool(group.high[0]) for group in drawn if keep_high and group.high}
 
         # What a case takes from its base input.
-        self._from_base: dict[Any, Column] = {("pool", site): pool for site, pool in self._pools.items()}
+        self._from_base: dict[Any, NodeColumn] = {
+            ("pool", group): pool for group, pool in self._pools.items()
+        }
         self._from_base |= {step: self._values[step] for step in self._steps if step in self._unmoved}
-        self.base_keys = self._from_base["base"] = space.base_keys(
+        self.base_keys = self._from_base["base"] = trial.base_keys(
             self._from_base.values() if by_input else ()
         )
-        self._bases = Urn.of_distinct(self._from_base.values(), space.base_counts)
-        columns = {site: [self._values[key] for key in site.keys] for site in drawn}
-        everything = [column for site in drawn for column in columns[site]]
-        self._shared = Urn.of_distinct(everything, space.counts) if shared_source else None
-        self._sources = {site: self._source_urn(columns[site], self._pools.get(site)) for site in drawn}
-        self._coins = {site: self._coin(len(chosen) - earlier) for earlier, site in enumerate(drawn)}
+        self._bases = Urn.of_distinct(self._from_base.values(), trial.base_counts)
+        columns = {group: [self._values[key] for key in group.keys] for group in drawn}
+        everything = [column for group in drawn for column in columns[group]]
+        self._shared = Urn.of_distinct(everything, trial.counts) if shared_source else None
+        self._sources = {group: self._source_urn(columns[group], self._pools.get(group)) for group in drawn}
+        self._coins = {group: self._coin(len(chosen) - earlier) for earlier, group in enumerate(drawn)}
         sets_of_each_size = whole([math.comb(len(chosen), k) for k in self.sizes])
         self._how_many = Urn(np.array(self.sizes), sets_of_each_size) if self.sizes else None
 
     def changes_a_value(self) -> bool:
         """Return whether any patch can give a low node another value than it has on the base."""
-        partition = self.space.partition
+        partition = self.trial.partition
         return self.sizes != [0] and any(
-            not partition([self._values[_LOW, name] for name in site.low])
-            <= partition([self._pools[site]] if site in self._pools else [])
-            for site in self._sources
+            not partition([self._values[_LOW, name] for name in group.low])
+            <= partition([self._pools[group]] if group in self._pools else [])
+            for group in self._sources
         )
 
-    def run(self, source: Source, size: int) -> Mapping[Any, Rows]:
+    def run(self, source: RowSource, size: int) -> Mapping[Any, CaseTable]:
         """Return the distinct outcomes at each high node that is compared."""
-        space, rows, found = self.space, Rows(source, size), {}
+        trial, rows, found = self.trial, CaseTable(source, size), {}
         base = rows.draw("base", self._bases)
         rows.columns = {key: column.take(base, axis=0) for key, column in self._from_base.items()}
         if self._how_many:
@@ -126,37 +128,37 @@ class Patching:
             shared = rows.draw("shared", self._shared)
             rows.columns["shared"] = shared
         for number, step in enumerate(self._steps):
-            space.settings.deadline.check()
-            site = self._site_of.get(step)
-            if site and site not in rows.columns:
-                self._draw(rows, site)
-            self._compute(rows, step, site)
+            trial.settings.deadline.check()
+            group = self._group_of.get(step)
+            if group and group not in rows.columns:
+                self._draw(rows, group)
+            self._compute(rows, step, group)
             level, name = step
             if level == _HIGH and name in self.compared:
-                low = [rows.columns[_LOW, member] for member in space.hypothesis.alignment[name]]
-                base_key = rows.columns["base"] if name == space.hypothesis.high.output else None
-                found[name] = rows.view(space.observation(low, rows.columns[step], base_key))
+                low = [rows.columns[_LOW, member] for member in trial.hypothesis.alignment[name]]
+                base_key = rows.columns["base"] if name == trial.hypothesis.high.output else None
+                found[name] = rows.view(trial.observation(low, rows.columns[step], base_key))
             for key in {step, *self._reads(step)}:
                 if self._last_read[key] == number:
                     del rows.columns[key]
         return found
 
-    def case(self, name: Hashable, rows: Rows, row: int) -> Case:
+    def case(self, name: Hashable, rows: CaseTable, row: int) -> Case:
         """Return a case that gives one of the outcomes, with no patch that it can do without."""
-        hypothesis, origin = self.space.hypothesis, rows.origin(row)
-        base = self.space.input(origin["base"])
+        hypothesis, origin = self.trial.hypothesis, rows.origin(row)
+        base = self.trial.input(origin["base"])
         sources = {
-            site: self.space.input(origin[site]) for site in self._sources if origin.get(site, -1) >= 0
+            group: self.trial.input(origin[group]) for group in self._sources if origin.get(group, -1) >= 0
         }
 
-        def built(patched: Iterable[Site]) -> Case:
+        def built(patched: Iterable[PatchGroup]) -> Case:
             return interchanged(
-                hypothesis, base, {low: sources[site] for site in patched for low in site.low}
+                hypothesis, base, {low: sources[group] for group in patched for low in group.low}
             )
 
-        def outcome(patched: Sequence[Site]) -> tuple[Any, ...]:
-            self.space.settings.deadline.check()
-            low = {n: full.low_patches[n] for site in patched for n in site.low}
+        def outcome(patched: Sequence[PatchGroup]) -> tuple[Any, ...]:
+            self.trial.settings.deadline.check()
+            low = {n: full.low_patches[n] for group in patched for n in group.low}
             case = intervened(
                 hypothesis, base, low, {n: full.high_patches[n] for s in patched for n in s.high}
             )
@@ -166,66 +168,68 @@ class Patching:
         wanted = outcome(list(sources))
         return built(_shrunk(list(sources), lambda fewer: alike(outcome(fewer), wanted, scale=0)))
 
-    def _draw(self, rows: Rows, site: Site) -> None:
-        """Add the column of a site's source, which is -1 where the site is not patched."""
+    def _draw(self, rows: CaseTable, group: PatchGroup) -> None:
+        """Add the column of a group's source, which is -1 where the group is not patched."""
         if self.sizes:
             rows.columns["block"] = rows.columns["left"]
-        patched = rows.draw("coin", self._coins[site], "block" if self.sizes else None)
+        patched = rows.draw("coin", self._coins[group], "block" if self.sizes else None)
         if self.sizes:
             rows.columns["left"] = rows.columns["left"] - patched
         if self._shared:
-            drawn = rows.note(site, np.where(patched, rows.columns["shared"], -1))
+            drawn = rows.note(group, np.where(patched, rows.columns["shared"], -1))
         else:
             rows.columns["block"] = (
-                patched * (rows.columns.pop(("pool", site)) + 1) if site in self._pools else patched
+                patched * (rows.columns.pop(("pool", group)) + 1) if group in self._pools else patched
             )
-            drawn = rows.draw(site, self._sources[site], "block")
-        rows.columns[site] = drawn
+            drawn = rows.draw(group, self._sources[group], "block")
+        rows.columns[group] = drawn
 
-    def _compute(self, rows: Rows, step: _Key, site: Site | None) -> None:
+    def _compute(self, rows: CaseTable, step: _Key, group: PatchGroup | None) -> None:
         level, name = step
         if step not in self._unmoved:
-            evaluator = self.space.low if level == _LOW else self.space.high
+            evaluator = self.trial.low if level == _LOW else self.trial.high
             parents = [rows.columns[parent] for parent in self._parents(step)]
             rows.columns[step] = evaluator.mechanisms[name](parents, rows.size)
-        if site:
-            source, own = rows.columns[site], rows.columns[step]
+        if group:
+            source, own = rows.columns[group], rows.columns[step]
             is_patched = (source >= 0).reshape(-1, *[1] * (own.ndim - 1))
             rows.columns[step] = np.where(is_patched, self._values[step].take(source, axis=0), own)
 
     def _parents(self, step: _Key) -> list[_Key]:
         level, name = step
-        circuit = self.space.hypothesis.low if level == _LOW else self.space.hypothesis.high
+        circuit = self.trial.hypothesis.low if level == _LOW else self.trial.hypothesis.high
         return [(level, parent) for parent in circuit.parents(name)]
 
     def _reads(self, step: _Key) -> list[Any]:
         level, name = step
-        group = self.space.hypothesis.alignment[name] if level == _HIGH and name in self.compared else ()
-        site = [self._site_of[step]] if step in self._site_of else []
+        members = self.trial.hypothesis.alignment[name] if level == _HIGH and name in self.compared else ()
+        group = [self._group_of[step]] if step in self._group_of else []
         parents = [] if step in self._unmoved else self._parents(step)
-        return [*parents, *((_LOW, member) for member in group), *site]
+        return [*parents, *((_LOW, member) for member in members), *group]
 
     def _unmoved_among(self, steps: Sequence[_Key]) -> set[_Key]:
         """Return the nodes whose parents no patch can reach."""
         unmoved: set[_Key] = set()
         for step in steps:
-            if all(parent in unmoved and parent not in self._site_of for parent in self._parents(step)):
+            if all(parent in unmoved and parent not in self._group_of for parent in self._parents(step)):
                 unmoved.add(step)
         return unmoved
 
     def _schedule(self) -> list[_Key]:
         """Order the nodes that matter so that each high node comes right after its low ones."""
-        hypothesis = self.space.hypothesis
+        hypothesis = self.trial.hypothesis
         done: dict[_Key, None] = {}
         stack = [(_HIGH, name) for name in sorted(self.compared, key=repr, reverse=True)]
         above = {
-            (_LOW, member): (_HIGH, name) for name, group in hypothesis.alignment.items() for member in group
+            (_LOW, member): (_HIGH, name)
+            for name, members in hypothesis.alignment.items()
+            for member in members
         }
         wanted = set(hypothesis.high.cone(list(self.compared)))
 
         def missing(step: _Key) -> list[_Key]:
-            group = hypothesis.alignment.get(step[1], ()) if step[0] == _HIGH else ()
-            return [key for key in (*((_LOW, m) for m in group), *self._parents(step)) if key not in done]
+            members = hypothesis.alignment.get(step[1], ()) if step[0] == _HIGH else ()
+            return [key for key in (*((_LOW, m) for m in members), *self._parents(step)) if key not in done]
 
         while stack:
             if needed := missing(stack[-1]):
@@ -237,9 +241,9 @@ class Patching:
                 stack.append(above[step])
         return list(done)
 
-    def _source_urn(self, columns: Sequence[Column], pool: Indices | None) -> Urn:
+    def _source_urn(self, columns: Sequence[NodeColumn], pool: Indices | None) -> Urn:
         """Return the urn whose block 0 holds only -1, and whose later blocks are the pools."""
-        urn = Urn.of_distinct(columns, self.space.counts, pool)
+        urn = Urn.of_distinct(columns, self.trial.counts, pool)
         return Urn(
             np.append(-1, urn.items),
             np.append(np.ones(1, urn.weights.dtype), urn.weights),
@@ -247,7 +251,7 @@ class Patching:
         )
 
     def _coin(self, remaining: int) -> Urn:
-        """Return the urn that says whether to patch a site, given how many of the `remaining` are due."""
+        """Return the urn that says whether to patch a group, given how many of the `remaining` are due."""
         if not self.sizes:
             return Urn(np.arange(2), np.ones(2, np.int64))
         due = np.arange(min(remaining, max(self.sizes)) + 1)
@@ -256,8 +260,8 @@ class Patching:
         return Urn(np.repeat([0, 1], len(due))[possible], weights[possible], np.tile(due, 2)[possible])
 
 
-def _shrunk(kept: list[Site], suffices: Callable[[list[Site]], bool]) -> list[Site]:
-    """Drop long runs of sites and then shorter ones, until no single site can go."""
+def _shrunk(kept: list[PatchGroup], suffices: Callable[[list[PatchGroup]], bool]) -> list[PatchGroup]:
+    """Drop long runs of groups and then shorter ones, until no single group can go."""
     run = len(kept)
     while run:
         before = len(kept)

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Unpack
 
 from factored.abstraction.experiments.averages import shown
+from factored.abstraction.experiments.options import Options, Settings
 from factored.abstraction.hypothesis import Hypothesis
 from factored.abstraction.methods.interventions import interchange, scrub
 from factored.abstraction.methods.local import causal_abstraction, local_consistency
-from factored.abstraction.methods.options import Options, Settings
 from factored.abstraction.report import Report
 from factored.base.html import Cells, Displayable, Parts
 

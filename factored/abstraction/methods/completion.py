@@ -5,8 +5,8 @@ from collections.abc import Hashable, Mapping
 from typing import Any
 
 from factored.abstraction.counterexample import alike
-from factored.abstraction.experiments.shared_values import Workspace
-from factored.abstraction.methods.steps import Step
+from factored.abstraction.experiments.local_steps import LocalStep
+from factored.abstraction.experiments.trial import Trial
 from factored.abstraction.tau import Tau, ValueMap, packed
 from factored.sat.solver import FALSE, TRUE, Solver
 
@@ -14,13 +14,13 @@ __all__ = ["completed"]
 
 
 def completed(
-    space: Workspace, steps: Mapping[Any, Step], forced: Mapping[Any, ValueMap]
+    trial: Trial, steps: Mapping[Any, LocalStep], forced: Mapping[Any, ValueMap]
 ) -> tuple[bool, dict[Any, dict[Any, Hashable]]]:
     """Return whether the `forced` maps extend so that every step commutes, and the entries to add.
 
     If they do not, the entries are arbitrary.
     """
-    hypothesis, solver = space.hypothesis, Solver(space.settings.deadline)
+    hypothesis, solver = trial.hypothesis, Solver(trial.settings.deadline)
     high = hypothesis.high
     unknown: dict[tuple[Any, Any], list[tuple[Any, int]]] = {}
 
@@ -38,8 +38,8 @@ def completed(
     for name, step in steps.items():
         if not step.left_out:
             continue
-        columns = step.contexts(space.budget(), 1).columns
-        values = [space.decode(each, space.group(each, columns)) for each in (name, *step.parents)]
+        columns = step.contexts(trial.allowance(), 1).columns
+        values = [trial.decode(each, trial.group(each, columns)) for each in (name, *step.parents)]
         for own, *parents in dict.fromkeys(zip(*values, strict=True)):
             solver.deadline.check()
             for chosen in itertools.product(*map(candidates, step.parents, parents)):

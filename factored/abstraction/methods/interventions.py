@@ -7,17 +7,17 @@ from functools import partial
 from typing import Literal, TypeAlias, Unpack
 
 from factored.abstraction.experiments.assessment import concluded, distances, judged
-from factored.abstraction.experiments.patching import Patching, sites
-from factored.abstraction.experiments.shared_values import Observed, Workspace
+from factored.abstraction.experiments.options import Options, Settings, choice
+from factored.abstraction.experiments.patching import Patching, patch_groups
+from factored.abstraction.experiments.trees import Trees
+from factored.abstraction.experiments.trial import Observed, Trial
 from factored.abstraction.hypothesis import Hypothesis
-from factored.abstraction.methods.options import Options, Settings, choice
-from factored.abstraction.methods.trees import Trees
 from factored.abstraction.report import Basis, Outcome, Report
 from factored.base.errors import InputError
 
 __all__ = ["check", "interchange", "scrub"]
 
-Measure: TypeAlias = Literal["samplewise", "expectation"]
+MeasureName: TypeAlias = Literal["samplewise", "expectation"]
 Patch: TypeAlias = Literal["aligned", "middle", "all"] | Iterable[Hashable]
 
 
@@ -56,22 +56,22 @@ def interchange(
     >>> print(interchange(majority_vote(), patch="middle", size=2).accuracy)
     8/9
     """
-    space = Workspace(hypothesis, Settings.of(options))
+    trial = Trial(hypothesis, Settings.of(options))
     experiment = Patching(
-        space,
-        sites(hypothesis, patch),
+        trial,
+        patch_groups(hypothesis, patch),
         [hypothesis.high.output],
         size=size,
         shared_source=shared_source,
         by_input=by_input,
     )
-    return _reported(space, "interchange interventions", experiment, by_input=by_input)
+    return _reported(trial, "interchange interventions", experiment, by_input=by_input)
 
 
 def scrub(
     hypothesis: Hypothesis,
     *,
-    measure: Measure = "expectation",
+    measure: MeasureName = "expectation",
     by_input: bool = False,
     **options: Unpack[Options],
 ) -> Report:
@@ -105,7 +105,7 @@ def check(
     *,
     treeified: bool = False,
     nodes: Literal["output", "all"] = "output",
-    measure: Measure = "samplewise",
+    measure: MeasureName = "samplewise",
     keep_high: bool = False,
     patch: Patch = "aligned",
     by_input: bool = False,
@@ -134,7 +134,7 @@ def check(
     """
     choice("choice of nodes:", nodes, ("output", "all"))
     choice("measure", measure, ("samplewise", "expectation"))
-    space, chosen = Workspace(hypothesis, Settings.of(options)), sites(hypothesis, patch)
+    trial, chosen = Trial(hypothesis, Settings.of(options)), patch_groups(hypothesis, patch)
     method = ", ".join(
         ["treeified" if treeified else "not treeified", "all nodes" if nodes == "all" else "output", measure]
         + ["high values kept"] * keep_high
@@ -142,33 +142,33 @@ def check(
     if treeified and (obstacle := hypothesis.why_not_homomorphism()):
         return Report(method, Outcome.NOT_APPLICABLE, obstacle)
     compared = [*(hypothesis.middle if nodes == "all" else ()), hypothesis.high.output]
-    design = partial(Trees, space, compared) if treeified else partial(Patching, space, chosen, compared)
+    design = partial(Trees, trial, compared) if treeified else partial(Patching, trial, chosen, compared)
     experiment = design(keep_high=keep_high, by_input=by_input)
-    report = _reported(space, method, experiment, measure=measure, keep_high=keep_high, by_input=by_input)
+    report = _reported(trial, method, experiment, measure=measure, keep_high=keep_high, by_input=by_input)
     if isinstance(experiment, Trees):
         report = replace(
-            report, pools={name: space.partition([pool]) for name, pool in experiment.pools.items()}
+            report, pools={name: trial.partition([pool]) for name, pool in experiment.pools.items()}
         )
     may_be_idle = keep_high and nodes == "output" and report.outcome in (Outcome.ACCEPTED, Outcome.UNREFUTED)
-    if may_be_idle and _is_immovable(space, design):
+    if may_be_idle and _is_immovable(trial, design):
         return replace(report, outcome=Outcome.VACUOUS, reason="no resampling at all changes the output")
     return report
 
 
 def _reported(
-    space: Workspace,
+    trial: Trial,
     method: str,
     experiment: Patching | Trees,
     *,
-    measure: Measure = "samplewise",
+    measure: MeasureName = "samplewise",
     keep_high: bool = False,
     by_input: bool = False,
 ) -> Report:
     """Run an experiment and judge each node that it compares."""
-    observed, high = space.observe(experiment), space.hypothesis.high
+    observed, high = trial.observe(experiment), trial.hypothesis.high
     judgements = {
         name: judged(
-            space,
+            trial,
             name,
             observed[name],
             measure=measure,
@@ -181,26 +181,26 @@ def _reported(
     vacuity = None
     if not experiment.changes_a_value():
         vacuity = "no source that may be drawn gives any low node another value"
-    elif not keep_high and len(observed) == 1 and not _moves_the_output(space, observed[high.output]):
+    elif not keep_high and len(observed) == 1 and not _moves_the_output(trial, observed[high.output]):
         vacuity = "no patch changed the output"
-    report = concluded(space, method, judgements, vacuity)
-    if report.passed and (untested := space.hypothesis.why_not_total()):
+    report = concluded(trial, method, judgements, vacuity)
+    if report.passed and (untested := trial.hypothesis.why_not_total()):
         return replace(report, reason=f"{report.reason}, but {untested}")
     return report
 
 
-def _is_immovable(space: Workspace, design: Callable[..., Patching | Trees]) -> bool:
+def _is_immovable(trial: Trial, design: Callable[..., Patching | Trees]) -> bool:
     """Return whether the output is shown to stay the same even when sources need not keep the high values."""
-    if len(space.partition([space.low_values[space.hypothesis.low.output]])) == 1:
+    if len(trial.partition([trial.low_values[trial.hypothesis.low.output]])) == 1:
         # These cases are no part of the test, so a function that is undefined on them is no mistake.
         with suppress(InputError):
-            seen = space.observe(design(keep_high=False))[space.hypothesis.high.output]
-            is_settled = seen.basis is not Basis.SAMPLED or space.settings.samples is not None
-            return is_settled and not _moves_the_output(space, seen)
+            seen = trial.observe(design(keep_high=False))[trial.hypothesis.high.output]
+            is_settled = seen.basis is not Basis.SAMPLED or trial.settings.samples is not None
+            return is_settled and not _moves_the_output(trial, seen)
     return False
 
 
-def _moves_the_output(space: Workspace, seen: Observed) -> bool:
-    output = space.hypothesis.low.output
-    codec, before = space.low.codecs[output], space.low_values[output][seen.base]
+def _moves_the_output(trial: Trial, seen: Observed) -> bool:
+    output = trial.hypothesis.low.output
+    codec, before = trial.low.codecs[output], trial.low_values[output][seen.base]
     return bool(distances(None, (codec, seen.low[0]), (codec, before))[1].any())

@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import Any, Literal, TypeAlias, Unpack
 
 from factored.abstraction.experiments.assessment import Judgement, concluded, judged, natural_tau
-from factored.abstraction.experiments.shared_values import Workspace
+from factored.abstraction.experiments.local_steps import LocalStep
+from factored.abstraction.experiments.options import Options, Settings, choice
+from factored.abstraction.experiments.trial import Trial
 from factored.abstraction.hypothesis import Hypothesis
 from factored.abstraction.methods.completion import completed
 from factored.abstraction.methods.interventions import check
-from factored.abstraction.methods.options import Options, Settings, choice
-from factored.abstraction.methods.steps import Step
 from factored.abstraction.report import Basis, Outcome, Report
 from factored.abstraction.tau import Tau, ValueMap, packed
 from factored.base.errors import LimitError, UndecidedError
@@ -95,21 +95,22 @@ def local_consistency(
     """
     choice("way of drawing:", draws, ("joint", "independent", "scrubbing", "full"))
     choice("set of nodes to patch:", patch, ("all", "aligned"))
-    space, method = Workspace(hypothesis, Settings.of(options)), f"local consistency, {draws} draws"
+    trial, method = Trial(hypothesis, Settings.of(options)), f"local consistency, {draws} draws"
     if obstacle := hypothesis.why_not_total() or (_why_not_listed(hypothesis) if draws == "full" else None):
         return Report(method, Outcome.NOT_APPLICABLE, obstacle)
     steps = {
-        name: Step(space, name, draws, through_unaligned=patch == "aligned") for name in hypothesis.high.nodes
+        name: LocalStep(trial, name, draws, through_unaligned=patch == "aligned")
+        for name in hypothesis.high.nodes
     }
-    judgements = _judged_in_turn(space, steps, {})
+    judgements = _judged_in_turn(trial, steps, {})
     vacuity = None if any(step.varies for step in steps.values()) else "each node was tried on only one case"
-    report = concluded(space, method, judgements, vacuity)
+    report = concluded(trial, method, judgements, vacuity)
     is_incomplete = any(step.left_out for step in steps.values())
     if not (is_incomplete and report.passed and report.basis is not Basis.SAMPLED):
         return report
     # Some low values arise only by intervention, so no case has fixed their tau.
-    is_possible, spare = completed(space, steps, report.tau)
-    report = concluded(space, method, _judged_in_turn(space, steps, spare), vacuity)
+    is_possible, spare = completed(trial, steps, report.tau)
+    report = concluded(trial, method, _judged_in_turn(trial, steps, spare), vacuity)
     if is_possible or report.passed:
         return report
     reason = "by SAT, no tau fits the low values that only interventions give; the cases show one choice"
@@ -128,24 +129,24 @@ def learn_tau(hypothesis: Hypothesis) -> dict[Any, ValueMap]:
     >>> print(learn_tau(faithful())["a"].partition)
     {{0, 2}, {1, 3}}
     """
-    space = Workspace(hypothesis, Settings())
-    return {name: hypothesis.tau.get(name) or natural_tau(space, name) for name in hypothesis.middle}
+    trial = Trial(hypothesis, Settings())
+    return {name: hypothesis.tau.get(name) or natural_tau(trial, name) for name in hypothesis.middle}
 
 
 def _judged_in_turn(
-    space: Workspace, steps: Mapping[Any, Step], spare: Mapping[Any, Mapping[Any, Hashable]]
+    trial: Trial, steps: Mapping[Any, LocalStep], spare: Mapping[Any, Mapping[Any, Hashable]]
 ) -> dict[Any, Judgement]:
     """Judge each node with the maps of its parents. `spare` has entries for values that no case shows."""
     judgements: dict[Any, Judgement] = {}
     learned: dict[Any, ValueMap] = {}
     for done, (name, step) in enumerate(steps.items()):
-        space.settings.advance("checking nodes", done, len(steps))
+        trial.settings.advance("checking nodes", done, len(steps))
         step.learned = learned
-        seen = space.observe(step)[name]
+        seen = trial.observe(step)[name]
         if not len(seen.high):
             raise UndecidedError(f"no sample reached {name!r} with values that tau covers; take more samples")
-        judgement = judgements[name] = judged(space, name, seen, comparisons=len(steps))
-        if judgement.tau is not None and name not in space.hypothesis.tau:
+        judgement = judgements[name] = judged(trial, name, seen, comparisons=len(steps))
+        if judgement.tau is not None and name not in trial.hypothesis.tau:
             tau = judgement.tau
             learned[name] = (
                 Tau.from_mapping({**spare[name], **tau.mapping})

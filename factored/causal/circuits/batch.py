@@ -16,9 +16,9 @@ from factored.causal.circuits.nodes import Node, plain, read_only
 from factored.lattice.ground import Indices
 from factored.lattice.labels import block_count, canonical, first_positions
 
-__all__ = ["Codec", "Column", "Evaluator", "Mechanism", "call", "grid", "joint_labels"]
+__all__ = ["Codec", "Evaluator", "Mechanism", "NodeColumn", "call", "grid", "row_labels"]
 
-Column: TypeAlias = NDArray[Any]
+NodeColumn: TypeAlias = NDArray[Any]
 
 
 class Codec:
@@ -47,7 +47,7 @@ class Codec:
         self.values.append(plain(value))
         return self._index.setdefault(value, len(self._index))
 
-    def encode(self, values: Any) -> Column:
+    def encode(self, values: Any) -> NodeColumn:
         """Return the column of a sequence of values."""
         if self.real:
             try:
@@ -61,17 +61,17 @@ class Codec:
             return np.fromiter(map(self.code, values), np.intp)
         if values.dtype == object:
             return self.encode(values.tolist())
-        labels = joint_labels([values], len(values))
+        labels = row_labels([values], len(values))
         distinct = values[first_positions(labels)].tolist()
         return self.encode(distinct if values.ndim == 1 else map(tuple, distinct))[labels]
 
-    def decode(self, column: Column) -> list[Any]:
+    def decode(self, column: NodeColumn) -> list[Any]:
         """Return the values of a column, one for each case."""
         if not self.real:
             return list(map(self.values.__getitem__, column.tolist()))
         return list(map(plain, column))
 
-    def array(self, column: Column) -> NDArray[Any]:
+    def array(self, column: NodeColumn) -> NDArray[Any]:
         """Return the values of a column as an array, with one row for each case."""
         if self.real:
             return column
@@ -93,12 +93,12 @@ class Mechanism:
         self._shape: list[int] | None = None
         self._table: Indices = np.empty(0, np.intp)
 
-    def __call__(self, columns: Sequence[Column], size: int) -> Column:
+    def __call__(self, columns: Sequence[NodeColumn], size: int) -> NodeColumn:
         if self.node.batched:
             return self._apply_batched(columns, size)
         shape = [len(parent.values) for parent in self.parents]
         if self.result.real or any(p.real for p in self.parents) or math.prod(shape) > 4 * size + 2**16:
-            labels = joint_labels(columns, size)
+            labels = row_labels(columns, size)
             return self._apply_to_rows(columns, first_positions(labels))[labels]
         if shape != self._shape:
             self._shape, self._table = shape, np.full(math.prod(shape), -1)
@@ -114,12 +114,12 @@ class Mechanism:
             codes = self._table.take(cells)
         return codes
 
-    def _apply_to_rows(self, columns: Sequence[Column], rows: Indices) -> Column:
+    def _apply_to_rows(self, columns: Sequence[NodeColumn], rows: Indices) -> NodeColumn:
         arguments = [parent.decode(c[rows]) for parent, c in zip(self.parents, columns, strict=True)]
         cases = zip(*arguments, strict=True) if arguments else [()] * len(rows)
         return self.result.encode([call(self.result.owner, self.node.function, case) for case in cases])
 
-    def _apply_batched(self, columns: Sequence[Column], size: int) -> Column:
+    def _apply_batched(self, columns: Sequence[NodeColumn], size: int) -> NodeColumn:
         arrays = [
             read_only(parent.array(column)) for parent, column in zip(self.parents, columns, strict=True)
         ]
@@ -142,14 +142,14 @@ class Evaluator:
             codec = self.codecs[name] = Codec(f"node {name!r}", domain, real=node.batched and domain is None)
             self.mechanisms[name] = Mechanism(node, [self.codecs[p] for p in node.parents or ()], codec)
 
-    def apply(self, name: Hashable, columns: Mapping[Any, Column], size: int) -> Column:
+    def apply(self, name: Hashable, columns: Mapping[Any, NodeColumn], size: int) -> NodeColumn:
         """Return a node's column, from those of its parents."""
         mechanism = self.mechanisms[name]
         return mechanism([columns[parent] for parent in mechanism.node.parents or ()], size)
 
     def run(
-        self, columns: Mapping[Any, Column], size: int, names: Iterable[Hashable] | None = None
-    ) -> dict[Any, Column]:
+        self, columns: Mapping[Any, NodeColumn], size: int, names: Iterable[Hashable] | None = None
+    ) -> dict[Any, NodeColumn]:
         """Return `columns` with those of the other nodes, or of `names`, given parents first."""
         known = dict(columns)
         for name in self.mechanisms if names is None else names:
@@ -175,7 +175,7 @@ def grid(sizes: Sequence[int]) -> list[Indices]:
     return [cells // math.prod(sizes[axis + 1 :]) % size for axis, size in enumerate(sizes)]
 
 
-def joint_labels(columns: Iterable[Column], size: int) -> Indices:
+def row_labels(columns: Iterable[NodeColumn], size: int) -> Indices:
     """Number the distinct rows of some columns by first occurrence."""
     cells, count = np.zeros(size, np.intp), 1
     for column in columns:
@@ -188,7 +188,7 @@ def joint_labels(columns: Iterable[Column], size: int) -> Indices:
     return canonical(cells)
 
 
-def _small_codes(column: Column) -> Indices:
+def _small_codes(column: NodeColumn) -> Indices:
     if column.ndim == 1 and column.dtype.kind in "biu":
         codes = column.astype(np.intp, copy=False)
         return codes if codes.min(initial=0) >= 0 and codes.max(initial=0) < 2**30 else canonical(codes)

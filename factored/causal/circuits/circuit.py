@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError, LimitError, located, unknown_name
-from factored.causal.circuits.batch import Codec, Evaluator, Mechanism, call, grid, joint_labels
+from factored.causal.circuits.batch import Codec, Evaluator, Mechanism, call, grid, row_labels
 from factored.causal.circuits.histories import explain_histories, orthogonal_given_each
 from factored.causal.circuits.nodes import (
     MAX_TABLE,
@@ -24,7 +24,7 @@ from factored.causal.circuits.nodes import (
     reachable,
 )
 from factored.lattice.ground import Ground, Indices
-from factored.lattice.partition import Partition
+from factored.lattice.partition import Partition, partition_on
 from factored.sets.explanation import HistoryExplanation
 from factored.sets.factored_set import FactoredSet
 
@@ -303,8 +303,8 @@ class Circuit:
         if (size := math.prod(sizes)) > MAX_TABLE:
             raise LimitError(f"the circuit has {size:,} points, past the limit of {MAX_TABLE:,} for listing")
         columns = self.evaluator().run(dict(zip(self._inputs, grid(sizes), strict=True)), size, self.cone(x))
-        return Partition.on(
-            Ground.of_size(size), joint_labels(map(columns.__getitem__, self.variable(x)), size)
+        return partition_on(
+            Ground.of_size(size), row_labels(map(columns.__getitem__, self.variable(x)), size)
         )
 
     def __contains__(self, name: object) -> bool:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from factored.base.deadline import Deadline
 from factored.base.errors import LimitError
-from factored.causal.circuits.batch import joint_labels
+from factored.causal.circuits.batch import row_labels
 from factored.lattice.ground import Indices
 from factored.lattice.labels import first_positions
 from factored.sat.solver import FALSE, TRUE, Solver
@@ -14,14 +14,14 @@ from factored.sat.solver import FALSE, TRUE, Solver
 if TYPE_CHECKING:
     from factored.causal.circuits.circuit import Circuit
 
-__all__ = ["MAX_EDGES", "Formula", "Point"]
+__all__ = ["MAX_EDGES", "Formula", "UnknownPoint"]
 
 MAX_EDGES = 2**20
 """The most edges in the decision diagrams of the nodes that one question involves."""
 
-Point: TypeAlias = dict[Any, list[int]]
+UnknownPoint: TypeAlias = dict[Any, list[int]]
 """An unknown point: for each input and node, one literal for each value, of which exactly one is true."""
-Diagram: TypeAlias = list[list[dict[int, list[int]]]]
+DecisionDiagram: TypeAlias = list[list[dict[int, list[int]]]]
 """For each parent and each state before reading it: the next states, with the values that lead to each."""
 
 
@@ -31,8 +31,8 @@ class Formula:
     def __init__(self, circuit: "Circuit", names: Sequence[Hashable], deadline: Deadline) -> None:
         self.circuit, self.names, self.solver = circuit, names, Solver(deadline)
         self._domains: dict[Hashable, tuple[Any, ...]] = {}
-        self._diagrams: dict[Hashable, Diagram] = {}
-        by_table: dict[tuple[tuple[int, ...], bytes], tuple[Diagram, int]] = {}
+        self._diagrams: dict[Hashable, DecisionDiagram] = {}
+        by_table: dict[tuple[tuple[int, ...], bytes], tuple[DecisionDiagram, int]] = {}
         edges = 0
         for name in names:
             deadline.check()
@@ -47,9 +47,9 @@ class Formula:
                         f"node {name!r}: the tables up to here compress to more than {MAX_EDGES:,} edges"
                     )
 
-    def point(self, shared: Mapping[Any, list[int]]) -> Point:
+    def point(self, shared: Mapping[Any, list[int]]) -> UnknownPoint:
         """Return a new point that has the literals `shared` at those inputs."""
-        point: Point = {}
+        point: UnknownPoint = {}
         for name in self.names:
             self.solver.deadline.check()
             if name in self._diagrams:
@@ -58,13 +58,13 @@ class Formula:
                 point[name] = shared.get(name) or self._choice(len(self._domains[name]))
         return point
 
-    def point_in(self, event: Mapping[Any, Any]) -> Point:
+    def point_in(self, event: Mapping[Any, Any]) -> UnknownPoint:
         """Return a new point that must lie in an event."""
         point = self.point(self.constants(event))
         self.solver.add([self.holds(point, event)])
         return point
 
-    def constants(self, event: Mapping[Any, Any]) -> Point:
+    def constants(self, event: Mapping[Any, Any]) -> UnknownPoint:
         """Return constant literals for the inputs that an event fixes."""
         return {
             name: [TRUE if value == event[name] else FALSE for value in self._domains[name]]
@@ -72,13 +72,13 @@ class Formula:
             if name in event and name in self.circuit.inputs
         }
 
-    def holds(self, point: Point, event: Mapping[Any, Any]) -> int:
+    def holds(self, point: UnknownPoint, event: Mapping[Any, Any]) -> int:
         """Return a literal for: the point has these values."""
         return self.solver.all_of(
             point[name][self._domains[name].index(event[name])] for name in self.names if name in event
         )
 
-    def agreement(self, first: Point, second: Point) -> dict[Any, int]:
+    def agreement(self, first: UnknownPoint, second: UnknownPoint) -> dict[Any, int]:
         """Return, for each input and node, a literal for: the two points give it the same value."""
         solver = self.solver
         same: dict[Any, int] = {}
@@ -99,7 +99,7 @@ class Formula:
         for a, b in zip(first, second, strict=True):
             self.solver.add_all([(-condition, -a, b), (-condition, a, -b)])
 
-    def values(self, point: Point, names: Iterable[Hashable]) -> dict[Any, Any]:
+    def values(self, point: UnknownPoint, names: Iterable[Hashable]) -> dict[Any, Any]:
         """After a satisfiable solve, return a point's values at `names`."""
         chosen = self.solver.value
         return {name: self._domains[name][list(map(chosen, point[name])).index(True)] for name in names}
@@ -112,7 +112,7 @@ class Formula:
         self.solver.exactly_one(literals)
         return literals
 
-    def _gates(self, name: Hashable, point: Point) -> list[int]:
+    def _gates(self, name: Hashable, point: UnknownPoint) -> list[int]:
         solver = self.solver
         parents = self.circuit.parents(name)
         reached = {0 if parents else int(self.circuit.table(name)): TRUE}
@@ -132,12 +132,12 @@ class Formula:
         return [-literals[1], literals[1]] if len(literals) == 2 else literals
 
 
-def _diagram(table: Indices) -> tuple[Diagram, int]:
+def _diagram(table: Indices) -> tuple[DecisionDiagram, int]:
     """Merge equal sub-tables, from the last axis to the first. Return the diagram and its count of edges."""
     levels, states = [], table.ravel()
     for size in reversed(table.shape):
         rows = states.reshape(-1, size)
-        states = joint_labels([rows], len(rows))
+        states = row_labels([rows], len(rows))
         levels.append(rows[first_positions(states)])
     edges = sum(level.size for level in levels)
     if edges > MAX_EDGES:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from factored.base.deadline import Deadline
-from factored.causal.circuits.batch import grid, joint_labels
-from factored.causal.circuits.formula import Formula, Point
-from factored.lattice.partition import Partition
+from factored.causal.circuits.batch import grid, row_labels
+from factored.causal.circuits.formula import Formula, UnknownPoint
+from factored.causal.circuits.nodes import Assignment
+from factored.lattice.partition import Partition, partition_on
 from factored.sat.solver import TRUE
 from factored.sets.explanation import HistoryExplanation, Witness
 from factored.sets.factored_set import FactoredSet
@@ -22,13 +23,12 @@ __all__ = ["explain_histories", "orthogonal_given_each"]
 LISTED_CELLS = 2**23
 """Points are listed while their number, times that of the inputs and nodes involved, is at most this."""
 
-Names: TypeAlias = tuple[Any, ...]
-Values: TypeAlias = dict[Any, Any]
-Witnesses: TypeAlias = dict[Names, tuple[Values, Values]]
+NodeNames: TypeAlias = tuple[Any, ...]
+WitnessPairs: TypeAlias = dict[NodeNames, tuple[Assignment, Assignment]]
 
 
 def explain_histories(
-    circuit: "Circuit", variables: Sequence[Names], event: Values, deadline: Deadline
+    circuit: "Circuit", variables: Sequence[NodeNames], event: Assignment, deadline: Deadline
 ) -> list[HistoryExplanation]:
     """Return the history of each variable inside an event, with its evidence."""
     deadline.check()
@@ -44,14 +44,16 @@ def explain_histories(
     for pairs in found:
         witnesses = {}
         for part, pair in pairs.items():
-            first, second = (origin | values for values in pair)
+            first, second = ({**origin, **values} for values in pair)
             witnesses[part] = Witness(part, tuple(first.values()), tuple(second.values()), first, second)
         by_factor = {name: witnesses[part] for name, part in component_of.items() if part in witnesses}
         explanations.append(HistoryExplanation(tuple(dict.fromkeys(component_of.values())), by_factor))
     return explanations
 
 
-def orthogonal_given_each(circuit: "Circuit", x: Names, y: Names, z: Names, deadline: Deadline) -> bool:
+def orthogonal_given_each(
+    circuit: "Circuit", x: NodeNames, y: NodeNames, z: NodeNames, deadline: Deadline
+) -> bool:
     """Return whether `x` and `y` are orthogonal given each value of `z`, without trying every value.
 
     No value of `z` ties together inputs that its nodes do not link. So SAT looks for a value at which both
@@ -93,7 +95,7 @@ def orthogonal_given_each(circuit: "Circuit", x: Names, y: Names, z: Names, dead
 class _Listing:
     """The factored set on the inputs among `names` that an event leaves free."""
 
-    def __init__(self, circuit: "Circuit", names: Sequence[Hashable], event: Values) -> None:
+    def __init__(self, circuit: "Circuit", names: Sequence[Hashable], event: Assignment) -> None:
         free = _free_inputs(circuit, names, event)
         self.set = FactoredSet.product({name: circuit.domain(name) for name in free})
         evaluator, size = circuit.evaluator(), len(self.set)
@@ -109,10 +111,10 @@ class _Listing:
             equal = self.columns[name] == evaluator.codecs[name].encode([value])
             self.inside &= equal.reshape(size, -1).all(axis=1)
 
-    def partition(self, variable: Names) -> Partition:
-        return Partition.on(self.set.ground, joint_labels((self.columns[n] for n in variable), len(self.set)))
+    def partition(self, variable: NodeNames) -> Partition:
+        return partition_on(self.set.ground, row_labels((self.columns[n] for n in variable), len(self.set)))
 
-    def split(self, variables: Sequence[Names]) -> tuple[Iterable[Names], list[Witnesses]]:
+    def split(self, variables: Sequence[NodeNames]) -> tuple[Iterable[NodeNames], list[WitnessPairs]]:
         event = None if self.inside.all() else self.set.event(mask=self.inside)
         explained = [self.set.explain_history(self.partition(x), given=event) for x in variables]
         return explained[0].components, [
@@ -122,18 +124,18 @@ class _Listing:
 
 
 def _split_by_sat(
-    formula: Formula, free: Names, variables: Sequence[Names], event: Values
-) -> tuple[Iterable[Names], list[Witnesses]]:
+    formula: Formula, free: NodeNames, variables: Sequence[NodeNames], event: Assignment
+) -> tuple[Iterable[NodeNames], list[WitnessPairs]]:
     circuit, solver = formula.circuit, formula.solver
     s, t = formula.point_in(event), formula.point_in(event)
     if not solver.solve():
         return [], [{} for _ in variables]
     components = _components(circuit, free, event, solver.deadline)
     same = formula.agreement(s, t)
-    found: list[Witnesses] = []
+    found: list[WitnessPairs] = []
     for variable in variables:
         differs, read = -solver.all_of(same[name] for name in variable), set(circuit.cone(variable))
-        witnesses = {}
+        witnesses: WitnessPairs = {}
         for part in components:
             if read.intersection(part) and solver.solve([differs, *(same[n] for n in free if n not in part)]):
                 witnesses[part] = formula.values(s, free), formula.values(t, free)
@@ -141,10 +143,12 @@ def _split_by_sat(
     return components, found
 
 
-def _components(circuit: "Circuit", free: Names, event: Values, deadline: Deadline) -> list[Names]:
+def _components(
+    circuit: "Circuit", free: NodeNames, event: Assignment, deadline: Deadline
+) -> list[NodeNames]:
     """Return the finest grouping of the free inputs across which a non-empty event is a product."""
     fixed = {name: value for name, value in event.items() if name in circuit.inputs}
-    components: list[Names] = []
+    components: list[NodeNames] = []
     for group in _linked(circuit, free, event):
         if len(group) == 1:
             components.append(group)
@@ -159,7 +163,7 @@ def _components(circuit: "Circuit", free: Names, event: Values, deadline: Deadli
     return components
 
 
-def _components_by_sat(formula: Formula, free: Names, event: Values) -> list[Names]:
+def _components_by_sat(formula: Formula, free: NodeNames, event: Assignment) -> list[NodeNames]:
     """Merge classes of inputs until no chimera of two points of the event, across one class, leaves it.
 
     If the chimera across a class is outside the event, a minimal set of further classes that brings it back
@@ -173,7 +177,7 @@ def _components_by_sat(formula: Formula, free: Names, event: Values) -> list[Nam
     for name, switch in switches.items():
         solver.add_all([(-switch, like_s[name]), (switch, like_t[name])])
     # Each class is known by its first input, whose switch the others follow.
-    classes: dict[Any, Names] = {name: (name,) for name in free}
+    classes: dict[Any, NodeNames] = {name: (name,) for name in free}
     for name in free:
         while name in classes:
             others = [other for other in classes if other != name]
@@ -192,11 +196,11 @@ def _components_by_sat(formula: Formula, free: Names, event: Values) -> list[Nam
     return [tuple(formula.circuit.in_order(part)) for part in classes.values()]
 
 
-def _current(formula: Formula, point: Point, names: Names) -> list[int]:
+def _current(formula: Formula, point: UnknownPoint, names: NodeNames) -> list[int]:
     return [literal for name in names for literal in point[name] if formula.solver.value(literal)]
 
 
-def _linked(circuit: "Circuit", free: Names, given: Iterable[Hashable]) -> list[Names]:
+def _linked(circuit: "Circuit", free: NodeNames, given: Iterable[Hashable]) -> list[NodeNames]:
     """Group the free inputs, joining those that one of the given nodes reads."""
     group_of: dict[Any, frozenset[Any]] = {name: frozenset([name]) for name in free}
     for node in given:
@@ -205,9 +209,11 @@ def _linked(circuit: "Circuit", free: Names, given: Iterable[Hashable]) -> list[
     return [tuple(circuit.in_order(group)) for group in dict.fromkeys(group_of.values())]
 
 
-def _free_inputs(circuit: "Circuit", names: Iterable[Hashable], given: Mapping[Any, Any] | Names) -> Names:
+def _free_inputs(
+    circuit: "Circuit", names: Iterable[Hashable], given: Mapping[Any, Any] | NodeNames
+) -> NodeNames:
     return tuple(n for n in names if n in circuit.inputs and len(circuit.domain(n)) > 1 and n not in given)
 
 
-def _points(circuit: "Circuit", inputs: Names) -> int:
+def _points(circuit: "Circuit", inputs: NodeNames) -> int:
     return math.prod(len(circuit.domain(name)) for name in inputs)

@@ -13,6 +13,7 @@ from factored.lattice.ground import Ground, listed_elements
 
 __all__ = [
     "MAX_TABLE",
+    "Assignment",
     "DomainLike",
     "Node",
     "batched",
@@ -27,6 +28,8 @@ MAX_TABLE = 2**22
 """The most values in a domain, and the most rows in the table of one node."""
 
 DomainLike: TypeAlias = int | Iterable[Hashable] | None
+Assignment: TypeAlias = Mapping[Any, Any]
+"""A value for each of some nodes."""
 
 
 @dataclass(frozen=True)

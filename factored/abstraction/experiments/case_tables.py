@@ -9,17 +9,17 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from factored.causal.circuits.batch import Column, joint_labels
+from factored.causal.circuits.batch import NodeColumn, row_labels
 from factored.lattice.ground import Indices
 from factored.lattice.labels import block_count, first_positions
 from factored.sets.probability.probabilities import totals
 
-__all__ = ["MAX_BITS", "Budget", "Rows", "TooLargeError", "Urn", "Weights", "shares", "whole"]
+__all__ = ["MAX_BITS", "CaseTable", "CaseWeights", "RowAllowance", "TooLargeError", "Urn", "shares", "whole"]
 
 MAX_BITS = 4096
 """The longest exact weight. Past it, weights are floats."""
 
-Weights: TypeAlias = NDArray[Any]
+CaseWeights: TypeAlias = NDArray[Any]
 """Relative weights: whole numbers (as Python's, where they are large), or floats."""
 
 _MAX_TICKETS = 2**20
@@ -29,7 +29,7 @@ class TooLargeError(Exception):
     """The outcomes are too many to list, so they must be sampled."""
 
 
-class Budget:
+class RowAllowance:
     """How many rows an exact computation may still list: at one step, and in all. Wide rows count more."""
 
     def __init__(self, rows: int) -> None:
@@ -46,7 +46,7 @@ class Budget:
 class Urn:
     """Weighted items in numbered blocks. A draw from a block gives one of its items."""
 
-    def __init__(self, items: Indices, weights: Weights, blocks: Indices | None = None) -> None:
+    def __init__(self, items: Indices, weights: CaseWeights, blocks: Indices | None = None) -> None:
         blocks = np.zeros(len(items), np.intp) if blocks is None else blocks
         order = np.argsort(blocks, kind="stable")
         self.items, self.blocks, self._weights = items[order], blocks[order], weights[order]
@@ -54,16 +54,18 @@ class Urn:
         self.starts = np.cumsum(self.sizes) - self.sizes
 
     @staticmethod
-    def of_distinct(columns: Iterable[Column], counts: Weights, blocks: Indices | None = None) -> "Urn":
+    def of_distinct(
+        columns: Iterable[NodeColumn], counts: CaseWeights, blocks: Indices | None = None
+    ) -> "Urn":
         """Return the urn of row numbers in which one row stands for all that have the same values."""
         rows = np.flatnonzero(counts)
         keys = [*columns] if blocks is None else [*columns, blocks]
-        labels = joint_labels((key[rows] for key in keys), len(rows))
+        labels = row_labels((key[rows] for key in keys), len(rows))
         items = rows[first_positions(labels)]
         return Urn(items, totals(counts[rows], labels), None if blocks is None else blocks[items])
 
     @cached_property
-    def weights(self) -> Weights:
+    def weights(self) -> CaseWeights:
         """The items' weights, scaled so that every block has the same total."""
         if self._weights.dtype.kind == "f":
             sums = np.maximum(totals(self._weights, self.blocks), np.finfo(float).tiny)
@@ -109,25 +111,25 @@ class Urn:
         return np.asarray(np.cumsum(shares(self.weights) * filled.sum()) + np.cumsum(~filled)[self.blocks])
 
 
-class Rows:
+class CaseTable:
     """The outcomes of the draws made so far, as named columns.
 
-    Given a `Budget`, a draw lists every outcome, after merging rows that are equal in all columns: so
+    Given a `RowAllowance`, a draw lists every outcome, after merging rows that are equal in all columns: so
     deleting a column that is no longer needed keeps the rows few. Given a generator, it samples.
     """
 
-    def __init__(self, source: Budget | np.random.Generator, size: int = 1) -> None:
+    def __init__(self, source: RowAllowance | np.random.Generator, size: int = 1) -> None:
         self.source, self.size = source, size
-        self.columns: dict[Any, Column] = {}
-        self.weights: Weights = np.ones(size, np.int64)
+        self.columns: dict[Any, NodeColumn] = {}
+        self.weights: CaseWeights = np.ones(size, np.int64)
         self._log: list[tuple[Indices | None, dict[Any, Indices]]] = []
 
     def draw(self, label: Hashable, urn: Urn, block: Hashable | None = None) -> Indices:
         """Return an item for each row, from the block that the column `block` names. That column goes."""
-        if isinstance(self.source, Budget):
+        if isinstance(self.source, RowAllowance):
             self.merge()
         blocks = None if block is None else self.columns.pop(block)
-        if not isinstance(self.source, Budget):
+        if not isinstance(self.source, RowAllowance):
             return self.note(label, urn.sample(self.source, blocks, self.size))
         blocks = np.zeros(self.size, np.intp) if blocks is None else blocks
         sizes = urn.sizes[blocks]
@@ -151,13 +153,13 @@ class Rows:
 
     def merge(self) -> None:
         """Let the first of equal rows stand for them all."""
-        labels = joint_labels(self.columns.values(), self.size)
+        labels = row_labels(self.columns.values(), self.size)
         if block_count(labels) < self.size:
             weights = totals(self.weights, labels)
             self.keep(first_positions(labels))
             self.weights = weights
 
-    def view(self, columns: dict[Any, Column]) -> "Rows":
+    def view(self, columns: dict[Any, NodeColumn]) -> "CaseTable":
         """Return the same outcomes, merged, with only these columns."""
         other = copy.copy(self)
         other.columns, other._log = columns, [*self._log]
@@ -173,17 +175,17 @@ class Rows:
         return found
 
 
-def whole(numbers: Sequence[int]) -> Weights:
+def whole(numbers: Sequence[int]) -> CaseWeights:
     """Return whole numbers as weights whose sum cannot overflow."""
     return np.array(numbers, dtype=np.int64 if sum(numbers) < 2**62 else object)
 
 
-def shares(weights: Weights) -> NDArray[np.float64]:
+def shares(weights: CaseWeights) -> NDArray[np.float64]:
     """Return weights as floats that add up to 1."""
     return np.asarray(weights / weights.sum(), dtype=np.float64)
 
 
-def _product(first: Weights, second: Weights) -> Weights:
+def _product(first: CaseWeights, second: CaseWeights) -> CaseWeights:
     if "f" not in (first.dtype.kind, second.dtype.kind):
         first = first // np.gcd.reduce(first)
         bound = int(first.max()) * int(second.max())

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from factored.abstraction.counterexample import Case, Draw, treeified
-from factored.abstraction.experiments.rows import Budget, Rows, Urn
-from factored.abstraction.experiments.shared_values import Source, Workspace
+from factored.abstraction.experiments.case_tables import CaseTable, RowAllowance, Urn
+from factored.abstraction.experiments.trial import RowSource, Trial
 from factored.base.errors import LimitError
-from factored.causal.circuits.batch import Column
+from factored.causal.circuits.batch import NodeColumn
 from factored.causal.circuits.nodes import reachable
 from factored.lattice.ground import Indices
 
@@ -24,10 +24,10 @@ MAX_COPIES = 10_000
 """The most nodes in a tree that is sampled."""
 
 
-class _Copy(Rows):
+class _Copy(CaseTable):
     """The outcomes of a high node and its low ones: of one copy, or of all that a table stands for."""
 
-    def __init__(self, name: Hashable, source: Source, size: int) -> None:
+    def __init__(self, name: Hashable, source: RowSource, size: int) -> None:
         super().__init__(source, size)
         self.name = name
         self.parents: dict[Any, _Copy] = {}
@@ -40,21 +40,21 @@ class Trees:
     """
 
     def __init__(
-        self, space: Workspace, compared: Sequence[Hashable], *, keep_high: bool, by_input: bool = False
+        self, trial: Trial, compared: Sequence[Hashable], *, keep_high: bool, by_input: bool = False
     ) -> None:
-        self.space, self.compared = space, compared
-        hypothesis, high = space.hypothesis, space.hypothesis.high
+        self.trial, self.compared = trial, compared
+        hypothesis, high = trial.hypothesis, trial.hypothesis.high
         self.names = high.cone(list(compared))
         self._parents = {name: list(dict.fromkeys(high.parents(name))) for name in self.names}
-        everything = np.zeros(space.size, np.intp)
-        self.pools = {name: space.pool(name) if keep_high else everything for name in self.names}
-        self.base_keys = space.base_keys(self.pools[p] for p in self._parents[high.output] if by_input)
+        everything = np.zeros(trial.size, np.intp)
+        self.pools = {name: trial.pool(name) if keep_high else everything for name in self.names}
+        self.base_keys = trial.base_keys(self.pools[p] for p in self._parents[high.output] if by_input)
         self._unimportant = {}
         for name, parents in self._parents.items():
             important = {member for parent in parents for member in hypothesis.alignment[parent]}
             self._unimportant[name] = [low for low in hypothesis.low_parents(name) if low not in important]
         self._others = {
-            name: Urn.of_distinct((space.low_values[low] for low in unimportant), space.counts)
+            name: Urn.of_distinct((trial.low_values[low] for low in unimportant), trial.counts)
             for name, unimportant in self._unimportant.items()
             if unimportant
         }
@@ -76,26 +76,26 @@ class Trees:
 
     def changes_a_value(self) -> bool:
         """Return whether any rerun can give a low node another value than it has on the base."""
-        space = self.space
+        trial = self.trial
         rerun = {parent for parents in self._parents.values() for parent in parents}
         return any(len(urn.items) > 1 for urn in self._others.values()) or not all(
-            space.partition(space.group(name, space.low_values)) <= space.partition([self.pools[name]])
+            trial.partition(trial.group(name, trial.low_values)) <= trial.partition([self.pools[name]])
             for name in rerun
         )
 
-    def run(self, source: Source, size: int) -> Mapping[Any, Rows]:
+    def run(self, source: RowSource, size: int) -> Mapping[Any, CaseTable]:
         """Return the distinct outcomes at each high node that is compared."""
-        copies = self._tables(source) if isinstance(source, Budget) else self._sample(source, size)
+        copies = self._tables(source) if isinstance(source, RowAllowance) else self._sample(source, size)
         found = {}
         for name in self.compared:
             copy = copies[name]
-            low = [copy.columns["low", member] for member in self.space.hypothesis.alignment[name]]
+            low = [copy.columns["low", member] for member in self.trial.hypothesis.alignment[name]]
             found[name] = copy.view(
-                self.space.observation(low, copy.columns["high", name], copy.columns.get("base"))
+                self.trial.observation(low, copy.columns["high", name], copy.columns.get("base"))
             )
         return found
 
-    def case(self, name: Hashable, rows: Rows, row: int) -> Case:
+    def case(self, name: Hashable, rows: CaseTable, row: int) -> Case:
         """Return a case that gives one of the outcomes."""
         assert isinstance(rows, _Copy)
         origins: dict[tuple[_Copy, int], dict[Any, int]] = {}
@@ -110,17 +110,17 @@ class Trees:
             reachable([(rows, row)], lambda p: parents(p).values()), key=lambda p: order[p[0].name]
         ):
             origin = origins[place]
-            other = self.space.input(origin["other"]) if "other" in origin else None
+            other = self.trial.input(origin["other"]) if "other" in origin else None
             above = {parent: draws[each] for parent, each in parents(place).items()}
-            draws[place] = Draw(place[0].name, self.space.input(origin["reference"]), other, above)
-        return treeified(self.space.hypothesis, draws[rows, row])
+            draws[place] = Draw(place[0].name, self.trial.input(origin["reference"]), other, above)
+        return treeified(self.trial.hypothesis, draws[rows, row])
 
-    def _tables(self, budget: Budget) -> dict[Any, _Copy]:
+    def _tables(self, allowance: RowAllowance) -> dict[Any, _Copy]:
         tables: dict[Any, _Copy] = {}
         urns: dict[Any, Urn] = {}
         for done, name in enumerate(self.names):
-            self.space.settings.advance("scrubbing", done, len(self.names))
-            table = tables[name] = _Copy(name, budget, 1)
+            self.trial.settings.advance("scrubbing", done, len(self.names))
+            table = tables[name] = _Copy(name, allowance, 1)
             self._start(table, table.draw("reference", self._references(name, in_pools=False)))
             for parent in self._parents[name]:
                 self._attach(
@@ -147,23 +147,23 @@ class Trees:
             self._finish(copy)
         return {copy.name: copy for copy in reversed(copies)}
 
-    def _from_reference(self, name: Hashable) -> dict[Any, Column]:
+    def _from_reference(self, name: Hashable) -> dict[Any, NodeColumn]:
         """Return what a copy takes from its input."""
-        space = self.space
-        columns: dict[Any, Column] = {
+        trial = self.trial
+        columns: dict[Any, NodeColumn] = {
             ("pool", each): self.pools[each] for each in (name, *self._parents[name])
         }
-        if name in space.hypothesis.high.inputs:
-            columns |= {("low", low): space.low_values[low] for low in space.hypothesis.alignment[name]}
-            columns["high", name] = space.high_values[name]
-        if name == space.hypothesis.high.output:
+        if name in trial.hypothesis.high.inputs:
+            columns |= {("low", low): trial.low_values[low] for low in trial.hypothesis.alignment[name]}
+            columns["high", name] = trial.high_values[name]
+        if name == trial.hypothesis.high.output:
             columns["base"] = self.base_keys
         return columns
 
     def _references(self, name: Hashable, *, in_pools: bool) -> Urn:
         if (name, in_pools) not in self._urns:
-            is_base = name == self.space.hypothesis.high.output and not in_pools
-            counts = self.space.base_counts if is_base else self.space.counts
+            is_base = name == self.trial.hypothesis.high.output and not in_pools
+            counts = self.trial.base_counts if is_base else self.trial.counts
             blocks = self.pools[name] if in_pools else None
             self._urns[name, in_pools] = Urn.of_distinct(self._from_reference(name).values(), counts, blocks)
         return self._urns[name, in_pools]
@@ -177,26 +177,26 @@ class Trees:
         copy.parents[parent.name] = parent
         keys = [
             ("high", parent.name),
-            *(("low", low) for low in self.space.hypothesis.alignment[parent.name]),
+            *(("low", low) for low in self.trial.hypothesis.alignment[parent.name]),
         ]
-        is_sampled = not isinstance(copy.source, Budget)
+        is_sampled = not isinstance(copy.source, RowAllowance)
         copy.columns |= {
             key: parent.columns[key] if is_sampled else parent.columns[key][rows] for key in keys
         }
 
     def _finish(self, copy: _Copy) -> None:
         """Compute a node from its parents' columns, and drop those."""
-        space, name = self.space, copy.name
-        if name in space.hypothesis.high.inputs:
+        trial, name = self.trial, copy.name
+        if name in trial.hypothesis.high.inputs:
             return
-        space.settings.deadline.check()
+        trial.settings.deadline.check()
         other = copy.draw("other", self._others[name]) if name in self._others else None
         low, high = (
             {key[1]: c for key, c in copy.columns.items() if key[0] == level} for level in ("low", "high")
         )
-        low |= {parent: space.low_values[parent][other] for parent in self._unimportant[name]}
-        group = space.hypothesis.alignment[name]
-        low = space.low.run(low, copy.size, space.hypothesis.low.in_order(group))
+        low |= {parent: trial.low_values[parent][other] for parent in self._unimportant[name]}
+        group = trial.hypothesis.alignment[name]
+        low = trial.low.run(low, copy.size, trial.hypothesis.low.in_order(group))
         copy.columns = {key: copy.columns[key] for key in ("base", ("pool", name)) if key in copy.columns}
         copy.columns |= {("low", member): low[member] for member in group}
-        copy.columns["high", name] = space.high.apply(name, high, copy.size)
+        copy.columns["high", name] = trial.high.apply(name, high, copy.size)

@@ -9,42 +9,48 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 
 from factored.abstraction.counterexample import Case
-from factored.abstraction.experiments.rows import Budget, Rows, TooLargeError, Weights, whole
+from factored.abstraction.experiments.case_tables import (
+    CaseTable,
+    CaseWeights,
+    RowAllowance,
+    TooLargeError,
+    whole,
+)
+from factored.abstraction.experiments.options import Settings
 from factored.abstraction.hypothesis import Hypothesis
-from factored.abstraction.methods.options import Settings
 from factored.abstraction.report import Basis
 from factored.abstraction.tau import Tau, ValueMap, as_node, packed
 from factored.base.errors import InputError, located, unknown_name
-from factored.causal.circuits.batch import Codec, Column, Mechanism, joint_labels
+from factored.causal.circuits.batch import Codec, Mechanism, NodeColumn, row_labels
 from factored.causal.circuits.nodes import Node
 from factored.lattice.ground import Indices, Mask
 from factored.lattice.labels import first_positions
 from factored.lattice.partition import Partition
 
-__all__ = ["EXACT_REAL_ROWS", "EXACT_ROWS", "Experiment", "Observed", "Source", "Workspace"]
+__all__ = ["EXACT_REAL_ROWS", "EXACT_ROWS", "Experiment", "Observed", "RowSource", "Trial"]
 
 EXACT_ROWS = 2**21
 """The most distinct cases that one step lists. Past it, the method samples."""
 EXACT_REAL_ROWS = 2**14
 """The same, where a node is real-valued."""
 
-Source: TypeAlias = Budget | np.random.Generator
+RowSource: TypeAlias = RowAllowance | np.random.Generator
 
 _BATCH = 2**14
 _BATCH_CELLS = 2**24
 
 
 class Experiment(Protocol):
-    """A way to draw cases. Each node's rows have its `Workspace.observation` columns."""
+    """A way to draw cases. Each node's rows have its `Trial.observation` columns."""
 
     @property
     def width(self) -> int:
         """Roughly how many columns one sampled case needs."""
 
-    def run(self, source: Source, size: int) -> Mapping[Any, Rows]:
+    def run(self, source: RowSource, size: int) -> Mapping[Any, CaseTable]:
         """Return the distinct outcomes at each high node that is compared."""
 
-    def case(self, name: Hashable, rows: Rows, row: int) -> Case:
+    def case(self, name: Hashable, rows: CaseTable, row: int) -> Case:
         """Return a case that gives one of those outcomes."""
 
 
@@ -55,43 +61,43 @@ class Observed:
     Attributes
     ----------
     base
-        For each row, the input that stands for the base. See `Workspace.base_keys`.
+        For each row, the input that stands for the base. See `Trial.base_keys`.
     """
 
-    low: Sequence[Column]
-    high: Column
+    low: Sequence[NodeColumn]
+    high: NodeColumn
     base: Indices
-    weights: Weights
+    weights: CaseWeights
     basis: Basis
     case: Callable[[int], Case]
 
 
-class Workspace:
-    """One run of a method. `probes` are further inputs, which replace the hypothesis's own as bases."""
+class Trial:
+    """One run of a method. `bases` are further inputs, which replace the hypothesis's own as bases."""
 
     def __init__(
-        self, hypothesis: Hypothesis, settings: Settings, probes: Mapping[Any, Column] | None = None
+        self, hypothesis: Hypothesis, settings: Settings, bases: Mapping[Any, NodeColumn] | None = None
     ) -> None:
         if not isinstance(hypothesis, Hypothesis):
             raise InputError(f"expected a Hypothesis, not {type(hypothesis).__name__}")
         for name in settings.distance if isinstance(settings.distance, Mapping) else ():
             if name not in hypothesis.alignment:
                 raise unknown_name("aligned high node in distance:", name, hypothesis.alignment)
-        self.hypothesis, self.settings, self._probes = hypothesis, settings, probes
+        self.hypothesis, self.settings, self._bases = hypothesis, settings, bases
         self.low, self.high = hypothesis.low.evaluator(), hypothesis.high.evaluator()
         self._pools: dict[Hashable, Indices] = {}
 
     @cached_property
-    def counts(self) -> Weights:
+    def counts(self) -> CaseWeights:
         """Each input's weight as a source."""
-        extra = max(map(len, (self._probes or {}).values()), default=0)
+        extra = max(map(len, (self._bases or {}).values()), default=0)
         return whole(self.hypothesis.counts + [0] * extra)
 
     @cached_property
-    def base_counts(self) -> Weights:
+    def base_counts(self) -> CaseWeights:
         """Each input's weight as a base."""
-        is_probe = np.arange(self.size) >= self.hypothesis.size
-        return self.counts if self._probes is None else is_probe.astype(np.int64)
+        is_base = np.arange(self.size) >= self.hypothesis.size
+        return self.counts if self._bases is None else is_base.astype(np.int64)
 
     @property
     def size(self) -> int:
@@ -99,25 +105,25 @@ class Workspace:
         return len(self.counts)
 
     @cached_property
-    def low_values(self) -> dict[Any, Column]:
+    def low_values(self) -> dict[Any, NodeColumn]:
         """Each low node's value on each input."""
         columns = self.hypothesis.columns
-        if self._probes is not None:
+        if self._bases is not None:
             for name, column in columns.items():
-                if column.shape[1:] != self._probes[name].shape[1:]:
+                if column.shape[1:] != self._bases[name].shape[1:]:
                     raise InputError(f"input {name!r} has the shape {column.shape[1:]} in the hypothesis")
-            columns = {name: np.concatenate([column, self._probes[name]]) for name, column in columns.items()}
+            columns = {name: np.concatenate([column, self._bases[name]]) for name, column in columns.items()}
         return self.low.run(columns, self.size)
 
     @cached_property
-    def high_values(self) -> dict[Any, Column]:
+    def high_values(self) -> dict[Any, NodeColumn]:
         """Each high node's value on each input."""
         inputs = self.hypothesis.high.inputs
         return self.high.run(
             {n: self.translate(n, self.group(n, self.low_values)) for n in inputs}, self.size
         )
 
-    def group(self, name: Hashable, columns: Mapping[Any, Column]) -> list[Column]:
+    def group(self, name: Hashable, columns: Mapping[Any, NodeColumn]) -> list[NodeColumn]:
         """Return the columns of the low nodes that a high node stands for."""
         return [columns[member] for member in self.hypothesis.alignment[name]]
 
@@ -125,7 +131,7 @@ class Workspace:
         """Return the codecs of the low nodes that a high node stands for."""
         return [self.low.codecs[member] for member in self.hypothesis.alignment[name]]
 
-    def decode(self, name: Hashable, low: Sequence[Column]) -> list[Any]:
+    def decode(self, name: Hashable, low: Sequence[NodeColumn]) -> list[Any]:
         """Return the joint values of the low nodes that a high node stands for."""
         return list(
             map(packed, *(c.decode(column) for c, column in zip(self.codecs(name), low, strict=True)))
@@ -136,7 +142,7 @@ class Workspace:
         names = self.hypothesis.low.inputs
         return {n: self.low.codecs[n].decode(self.low_values[n][[position]])[0] for n in names}
 
-    def translate(self, name: Hashable, low: Sequence[Column], tau: ValueMap | None = None) -> Column:
+    def translate(self, name: Hashable, low: Sequence[NodeColumn], tau: ValueMap | None = None) -> NodeColumn:
         """Return the high column that low columns map to: by `tau`, by the given map, or unchanged."""
         codecs = self.codecs(name)
         identity = Node(packed, batched=len(codecs) == 1 and codecs[0].real)
@@ -144,7 +150,7 @@ class Workspace:
             function = as_node(tau or self.hypothesis.tau.get(name, identity))
             return Mechanism(function, codecs, self.high.codecs[name])(low, len(low[0]))
 
-    def covers(self, name: Hashable, low: Sequence[Column], tau: ValueMap | None) -> Mask:
+    def covers(self, name: Hashable, low: Sequence[NodeColumn], tau: ValueMap | None) -> Mask:
         """Return the rows of low columns that `tau` has an entry for."""
         if not isinstance(tau, Tau):
             return np.ones(len(low[0]), np.bool_)
@@ -154,22 +160,24 @@ class Workspace:
     def pool(self, name: Hashable) -> Indices:
         """Return the labels of the inputs' partition by a high node's value."""
         if name not in self._pools:
-            self._pools[name] = joint_labels([self.high_values[name]], self.size)
+            self._pools[name] = row_labels([self.high_values[name]], self.size)
         return self._pools[name]
 
-    def partition(self, columns: Sequence[Column]) -> Partition:
+    def partition(self, columns: Sequence[NodeColumn]) -> Partition:
         """Return the partition, by their values in some columns, of the inputs that have any weight."""
         used = np.flatnonzero(self.counts)
-        labels = joint_labels((column[used] for column in columns), len(used))
+        labels = row_labels((column[used] for column in columns), len(used))
         return Partition.from_labels(labels, None if len(used) == self.size else used)
 
-    def base_keys(self, columns: Iterable[Column]) -> Indices:
+    def base_keys(self, columns: Iterable[NodeColumn]) -> Indices:
         """Return the input that stands for each as a base: the first with its low output and `columns`."""
-        labels = joint_labels([self.low_values[self.hypothesis.low.output], *columns], self.size)
+        labels = row_labels([self.low_values[self.hypothesis.low.output], *columns], self.size)
         return first_positions(labels)[labels]
 
     @staticmethod
-    def observation(low: Sequence[Column], high: Column, base: Indices | None = None) -> dict[Any, Column]:
+    def observation(
+        low: Sequence[NodeColumn], high: NodeColumn, base: Indices | None = None
+    ) -> dict[Any, NodeColumn]:
         """Return the columns that an experiment reports for a node."""
         return {**dict(enumerate(low)), "high": high, **({} if base is None else {"base": base})}
 
@@ -183,30 +191,30 @@ class Workspace:
                         Basis.FLOATS if rows.weights.dtype.kind == "f" else Basis.EXACT,
                         partial(experiment.case, name, rows),
                     )
-                    for name, rows in experiment.run(self.budget(), 1).items()
+                    for name, rows in experiment.run(self.allowance(), 1).items()
                 }
         return self._sample(experiment)
 
-    def budget(self) -> Budget:
+    def allowance(self) -> RowAllowance:
         """Return a fresh allowance for listing cases."""
         is_real = any(codec.real for each in (self.low, self.high) for codec in each.codecs.values())
-        return Budget(EXACT_REAL_ROWS if is_real else EXACT_ROWS)
+        return RowAllowance(EXACT_REAL_ROWS if is_real else EXACT_ROWS)
 
     def _sample(self, experiment: Experiment) -> dict[Any, Observed]:
         samples = self.settings.sample_size
         step = max(1, min(_BATCH, _BATCH_CELLS // experiment.width))
 
-        def batch(start: int) -> Mapping[Any, Rows]:
+        def batch(start: int) -> Mapping[Any, CaseTable]:
             return experiment.run(
                 np.random.default_rng([self.settings.seed, start]), min(step, samples - start)
             )
 
         # Only each batch's distinct outcomes are kept. A case is found by running its batch again.
-        def case(name: Hashable, rows: Rows, row: int) -> Case:
+        def case(name: Hashable, rows: CaseTable, row: int) -> Case:
             place = rows.origin(row)["place"]
             return experiment.case(name, batch(place - place % step)[name], place % step)
 
-        parts: dict[Any, list[tuple[dict[Any, Column], Weights, Indices]]] = {}
+        parts: dict[Any, list[tuple[dict[Any, NodeColumn], CaseWeights, Indices]]] = {}
         for start in range(0, samples, step):
             self.settings.advance("sampling", start, samples)
             for name, rows in batch(start).items():
@@ -215,7 +223,7 @@ class Workspace:
         observed = {}
         for name, pieces in parts.items():
             columns, weights, places = zip(*pieces, strict=True)
-            rows = Rows(self.budget(), sum(map(len, weights)))
+            rows = CaseTable(self.allowance(), sum(map(len, weights)))
             rows.columns = {key: np.concatenate([piece[key] for piece in columns]) for key in columns[0]}
             rows.weights = np.concatenate(weights)
             rows.note("place", np.concatenate(places))
@@ -224,7 +232,7 @@ class Workspace:
         return observed
 
 
-def _observed(rows: Rows, basis: Basis, case: Callable[[int], Case]) -> Observed:
+def _observed(rows: CaseTable, basis: Basis, case: Callable[[int], Case]) -> Observed:
     low = [column for key, column in rows.columns.items() if isinstance(key, int)]
     base = rows.columns.get("base", np.zeros(rows.size, np.intp))
     return Observed(low, rows.columns["high"], base, rows.weights, basis, case)

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from factored.abstraction.counterexample import Case, intervened
-from factored.abstraction.experiments.rows import Rows, Urn
-from factored.abstraction.experiments.shared_values import Source, Workspace
+from factored.abstraction.experiments.case_tables import CaseTable, Urn
+from factored.abstraction.experiments.trial import RowSource, Trial
 from factored.abstraction.tau import ValueMap
-from factored.causal.circuits.batch import Column
+from factored.causal.circuits.batch import NodeColumn
 from factored.causal.circuits.nodes import reachable
 
-__all__ = ["Step"]
+__all__ = ["LocalStep"]
 
 
-class Step:
+class LocalStep:
     """The experiment of local consistency at one high node.
 
     Attributes
@@ -24,11 +24,11 @@ class Step:
         The maps learned so far. Cases that have a parent's value outside them are left out.
     """
 
-    def __init__(self, space: Workspace, name: Hashable, draws: str, *, through_unaligned: bool) -> None:
-        self.space, self.name, self._is_full = space, name, draws == "full"
+    def __init__(self, trial: Trial, name: Hashable, draws: str, *, through_unaligned: bool) -> None:
+        self.trial, self.name, self._is_full = trial, name, draws == "full"
         self.learned: Mapping[Any, ValueMap] = {}
         self.left_out = False
-        hypothesis, low = space.hypothesis, space.hypothesis.low
+        hypothesis, low = trial.hypothesis, trial.hypothesis.low
         self.parents = list(dict.fromkeys(hypothesis.high.parents(name)))
         aligned = {member for group in hypothesis.alignment.values() for member in group}
 
@@ -51,10 +51,10 @@ class Step:
             "scrubbing": [*important, others],
             "full": list(zip(held)),
         }[draws]
-        self._values: dict[Any, Column] = {
-            member: space.low.codecs[member].encode(low.domain(member))
+        self._values: dict[Any, NodeColumn] = {
+            member: trial.low.codecs[member].encode(low.domain(member))
             if self._is_full
-            else space.low_values[member]
+            else trial.low_values[member]
             for member in held
         }
         self._urns = {bundle: self._urn(bundle) for bundle in bundles if bundle}
@@ -64,49 +64,49 @@ class Step:
         """Whether there is more than one case."""
         return any(len(urn.items) > 1 for urn in self._urns.values())
 
-    def contexts(self, source: Source, size: int) -> Rows:
+    def contexts(self, source: RowSource, size: int) -> CaseTable:
         """Return rows with the values of the low nodes that are held and of those computed from them."""
-        rows = Rows(source, size)
+        rows = CaseTable(source, size)
         for bundle, urn in self._urns.items():
             drawn = rows.draw(bundle, urn)
             rows.columns |= {member: self._values[member][drawn] for member in bundle}
-        rows.columns = self.space.low.run(rows.columns, rows.size, self._computed)
+        rows.columns = self.trial.low.run(rows.columns, rows.size, self._computed)
         return rows
 
-    def run(self, source: Source, size: int) -> Mapping[Any, Rows]:
+    def run(self, source: RowSource, size: int) -> Mapping[Any, CaseTable]:
         """Return the distinct pairs of a low value and the high value that the high step gives."""
-        space, rows = self.space, self.contexts(source, size)
+        trial, rows = self.trial, self.contexts(source, size)
         for parent in self.parents:
-            covered = space.covers(parent, space.group(parent, rows.columns), self.learned.get(parent))
+            covered = trial.covers(parent, trial.group(parent, rows.columns), self.learned.get(parent))
             if not covered.all():
                 self.left_out = True
                 rows.keep(np.flatnonzero(covered))
-        high = space.high.apply(self.name, self._translated(rows.columns), rows.size)
-        return {self.name: rows.view(space.observation(space.group(self.name, rows.columns), high))}
+        high = trial.high.apply(self.name, self._translated(rows.columns), rows.size)
+        return {self.name: rows.view(trial.observation(trial.group(self.name, rows.columns), high))}
 
-    def case(self, name: Hashable, rows: Rows, row: int) -> Case:
+    def case(self, name: Hashable, rows: CaseTable, row: int) -> Case:
         """Return a case that gives one of the pairs."""
-        space, origin = self.space, rows.origin(row)
+        trial, origin = self.trial, rows.origin(row)
         columns = {
             member: self._values[member][[origin[bundle]]] for bundle in self._urns for member in bundle
         }
-        low = {member: space.low.codecs[member].decode(column)[0] for member, column in columns.items()}
-        high = {n: space.high.codecs[n].decode(column)[0] for n, column in self._translated(columns).items()}
+        low = {member: trial.low.codecs[member].decode(column)[0] for member, column in columns.items()}
+        high = {n: trial.high.codecs[n].decode(column)[0] for n, column in self._translated(columns).items()}
         if self._is_full:
             inputs = {
-                n: low.get(n, domain and domain[0]) for n, domain in space.hypothesis.low.inputs.items()
+                n: low.get(n, domain and domain[0]) for n, domain in trial.hypothesis.low.inputs.items()
             }
         else:
-            inputs = space.input(next((origin[bundle] for bundle in self._urns), int(space.counts.argmax())))
-        return intervened(space.hypothesis, inputs, low, high)
+            inputs = trial.input(next((origin[bundle] for bundle in self._urns), int(trial.counts.argmax())))
+        return intervened(trial.hypothesis, inputs, low, high)
 
-    def _translated(self, low: Mapping[Any, Column]) -> dict[Any, Column]:
+    def _translated(self, low: Mapping[Any, NodeColumn]) -> dict[Any, NodeColumn]:
         return {
-            p: self.space.translate(p, self.space.group(p, low), self.learned.get(p)) for p in self.parents
+            p: self.trial.translate(p, self.trial.group(p, low), self.learned.get(p)) for p in self.parents
         }
 
     def _urn(self, bundle: tuple[Any, ...]) -> Urn:
         columns = [self._values[member] for member in bundle]
         return Urn.of_distinct(
-            columns, np.ones(len(columns[0]), np.int64) if self._is_full else self.space.counts
+            columns, np.ones(len(columns[0]), np.int64) if self._is_full else self.trial.counts
         )
