@@ -4,6 +4,7 @@ from .alignments import Ranking as Ranking
 from .alignments import search_alignments as search_alignments
 from .anomalies import Anomaly as Anomaly
 from .anomalies import anomaly_scores as anomaly_scores
+from .coarsest import coarsest_abstraction as coarsest_abstraction
 from .counterexample import Case as Case
 from .counterexample import Counterexample as Counterexample
 from .counterexample import Draw as Draw
@@ -24,6 +25,8 @@ from .report import Outcome as Outcome
 from .report import Report as Report
 from .screening import coarsest_screen as coarsest_screen
 from .screening import screens_off as screens_off
+from .splitting import split_edge as split_edge
+from .splitting import split_node as split_node
 from .stochastic.composition import ComposedError as ComposedError
 from .stochastic.composition import composed_error as composed_error
 from .stochastic.error import WorstCase as WorstCase
@@ -34,8 +37,6 @@ from .stochastic.search import BestAlpha as BestAlpha
 from .stochastic.search import best_alpha as best_alpha
 from .stochastic.transport import Wasserstein as Wasserstein
 from .structure import Preservation as Preservation
-from .structure import coarsest_abstraction as coarsest_abstraction
 from .structure import preserves_structure as preserves_structure
 from .structure import treeify as treeify
-from .subspaces import split_node as split_node
 from .tau import Tau as Tau

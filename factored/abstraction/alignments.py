@@ -4,16 +4,17 @@ import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Unpack
+from fractions import Fraction
+from functools import partial
+from typing import Any
 
-from factored.abstraction.experiments.averages import shown
-from factored.abstraction.experiments.options import Options, Settings
+from factored.abstraction.experiments.options import Distance, Options
 from factored.abstraction.hypothesis import Hypothesis
 from factored.abstraction.methods.interventions import interchange
 from factored.abstraction.report import Outcome, Report
 from factored.base.errors import InputError, LimitError, located, unknown_name
 from factored.base.html import Cells, Displayable, Parts
-from factored.base.progress import silent
+from factored.base.progress import Progress, silent
 from factored.lattice.ground import listed_elements
 
 __all__ = ["MAX_ALIGNMENTS", "Candidate", "Ranking", "search_alignments"]
@@ -47,7 +48,7 @@ class Ranking(Displayable):
         rows = [
             (
                 *(", ".join(map(str, group)) for group in each.alignment.values()),
-                shown(each.report.error),
+                each.report.shown_error,
                 each.report.outcome,
             )
             for each in self.candidates[:_SHOWN]
@@ -62,7 +63,13 @@ def search_alignments(
     candidates: Mapping[Any, Iterable[Any]] | None = None,
     *,
     method: Callable[..., Report] | None = None,
-    **options: Unpack[Options],
+    distance: Distance = None,
+    tolerance: float | Fraction = 0,
+    samples: int | None = None,
+    seed: int = 0,
+    confidence: float = 0.99,
+    time_limit: float | None = None,
+    progress: Progress = silent,
 ) -> Ranking:
     """Test every way of aligning some high nodes with disjoint groups of low ones, and rank them.
 
@@ -74,7 +81,22 @@ def search_alignments(
         For each high node to place, the low nodes or lists of low nodes to try. By default each high node
         that is not aligned is tried at each low node that is free.
     method
-        Takes a hypothesis and `options`. By default `interchange`, on each non-empty set of middle nodes.
+        Takes a hypothesis and the options below. By default `interchange`, on each non-empty set of middle
+        nodes.
+    distance, tolerance, samples, seed, confidence, time_limit, progress
+        See `Options`. The time limit is for the whole search.
+
+    Returns
+    -------
+    Ranking
+        Every alignment with its report, best first.
+
+    Raises
+    ------
+    InputError
+        If the candidates give no alignment that the method applies to, or more than 100,000.
+    UndecidedError
+        Past `time_limit`.
 
     Examples
     --------
@@ -85,7 +107,8 @@ def search_alignments(
     left   right  0      accepted
     right  left   1/2    rejected
     """
-    settings, low, high = Settings.of(options), hypothesis.low, hypothesis.high
+    options = Options(distance, tolerance, samples, seed, confidence, time_limit, progress)
+    low, high = hypothesis.low, hypothesis.high
     if candidates is None:
         candidates = dict.fromkeys(
             (name for name in high.nodes if name not in hypothesis.alignment), low.nodes
@@ -108,23 +131,19 @@ def search_alignments(
         )
     found = []
     for done, chosen in enumerate(itertools.product(*groups.values())):
-        settings.advance("trying alignments", done, count)
+        options.advance("trying alignments", done, count)
         if len(set().union(*chosen)) == sum(map(len, chosen)):
             alignment = dict(zip(groups, chosen, strict=True))
             moved = hypothesis.with_alignment({name: list(group) for name, group in alignment.items()})
-            quiet: Options = {**settings.rest_of(options), "progress": silent}
-            report = (method or _interchange)(moved, **quiet)
+            test = method or partial(
+                interchange, patch="middle", size=range(1, len(moved.middle) + 1) or None
+            )
+            report = test(moved, **options.keywords() | {"progress": silent})
             if report.outcome is not Outcome.NOT_APPLICABLE:
                 found.append(Candidate(alignment, moved, report))
     if not found:
         raise InputError("the candidates give no alignment of disjoint low nodes that the method applies to")
     return Ranking(tuple(sorted(found, key=_rank)))
-
-
-def _interchange(hypothesis: Hypothesis, **options: Unpack[Options]) -> Report:
-    return interchange(
-        hypothesis, patch="middle", size=range(1, len(hypothesis.middle) + 1) or None, **options
-    )
 
 
 def _rank(candidate: Candidate) -> tuple[Any, bool]:

@@ -1,22 +1,25 @@
 """Scoring single inputs by how badly a hypothesis explains them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Literal, Unpack
+from typing import Any, Literal
 
 import numpy as np
 
-from factored.abstraction.experiments.assessment import distances, judged, natural_tau
+from factored.abstraction.experiments.assessment import distances, judged
 from factored.abstraction.experiments.averages import Mean, shown, total
-from factored.abstraction.experiments.options import Options, Settings, choice
+from factored.abstraction.experiments.inferred_tau import fitted_tau
+from factored.abstraction.experiments.options import Distance, Options, choice
 from factored.abstraction.experiments.patching import Patching, patch_groups
 from factored.abstraction.experiments.trees import Trees
 from factored.abstraction.experiments.trial import Trial
-from factored.abstraction.hypothesis import Hypothesis, input_columns
+from factored.abstraction.hypothesis import Hypothesis
+from factored.abstraction.inputs import input_columns
 from factored.base.errors import InputError, UndecidedError
+from factored.base.progress import Progress, silent
 from factored.base.text import printable
-from factored.causal.circuits.batch import NodeColumn
+from factored.causal.circuits.codecs import NodeColumn
 
 __all__ = ["Anomaly", "anomaly_scores"]
 
@@ -45,7 +48,13 @@ def anomaly_scores(
     inputs: Any,
     *,
     method: Literal["local", "interchange", "scrubbing"] = "local",
-    **options: Unpack[Options],
+    distance: Distance = None,
+    tolerance: float | Fraction = 0,
+    samples: int | None = None,
+    seed: int = 0,
+    confidence: float = 0.99,
+    time_limit: float | None = None,
+    progress: Progress = silent,
 ) -> list[Anomaly]:
     """Score each of `inputs` against a hypothesis, whose own inputs stand for what is normal.
 
@@ -59,8 +68,20 @@ def anomaly_scores(
     method
         "local" checks each step of the input's own run, with tau learned on the normal inputs. The others
         take it as the base and the normal inputs as sources; "interchange" patches the middle nodes.
-    **options
+    distance, tolerance, samples, seed, confidence, time_limit, progress
         See `Options`. Here `samples` is the mean number for each input, and 200 by default.
+
+    Returns
+    -------
+    list of Anomaly
+        One for each of `inputs`, in order.
+
+    Raises
+    ------
+    InputError
+        If the alignment does not suit the method.
+    UndecidedError
+        Past `time_limit`.
 
     Examples
     --------
@@ -71,8 +92,8 @@ def anomaly_scores(
     0; 0; 1, at odd
     """
     choice("method", method, ("local", "interchange", "scrubbing"))
-    settings = Settings.of(options)
-    trial = Trial(hypothesis, settings, input_columns(hypothesis.low, inputs))
+    options = Options(distance, tolerance, samples, seed, confidence, time_limit, progress)
+    trial = Trial(hypothesis, options, bases=input_columns(hypothesis.low, inputs))
     obstacles = {"local": hypothesis.why_not_total, "scrubbing": hypothesis.why_not_homomorphism}
     if method in obstacles and (obstacle := obstacles[method]()):
         raise InputError(f"the method {method!r} does not apply: {obstacle}")
@@ -86,7 +107,7 @@ def anomaly_scores(
 
 def _score_steps(trial: Trial, errors: Mapping[int, dict[Any, Mean]]) -> None:
     hypothesis, high = trial.hypothesis, trial.hypothesis.high
-    tau = {name: hypothesis.tau.get(name) or natural_tau(trial, name) for name in hypothesis.middle}
+    tau = {name: hypothesis.tau.get(name) or fitted_tau(trial, name) for name in hypothesis.middle}
     covered = {
         name: trial.covers(name, trial.group(name, trial.low_values), tau.get(name)) for name in high.names
     }
@@ -98,7 +119,7 @@ def _score_steps(trial: Trial, errors: Mapping[int, dict[Any, Mean]]) -> None:
 
     bases = np.array(list(errors))
     for done, name in enumerate(high.nodes):
-        trial.settings.advance("checking nodes", done, len(high.nodes))
+        trial.options.advance("checking nodes", done, len(high.nodes))
         for row in bases[~covered[name][bases]].tolist():
             errors[row][name] = Fraction(1)
         rows = bases[np.all([covered[each][bases] for each in (name, *high.parents(name))], axis=0)]
@@ -112,13 +133,14 @@ def _score_steps(trial: Trial, errors: Mapping[int, dict[Any, Mean]]) -> None:
             found = trial.codecs(name)[0], trial.low_values[hypothesis.low.output][rows]
         else:
             found = codec, translated(name, rows)
-        apart = distances(trial.settings.distance_at(name), found, (codec, expected))[1]
+        rounding = replace(trial.rounding([codec.array(expected)]), generous=True)
+        apart = distances(trial.options.distance_at(name), found, (codec, expected), rounding)[1]
         for row, distance in zip(rows.tolist(), apart.tolist(), strict=True):
             errors[row][name] = distance if isinstance(distance, float) else Fraction(distance)
 
 
 def _score_output(trial: Trial, errors: Mapping[int, dict[Any, Mean]], *, is_scrubbing: bool) -> None:
-    hypothesis, settings, output = trial.hypothesis, trial.settings, trial.hypothesis.high.output
+    hypothesis, options, output = trial.hypothesis, trial.options, trial.hypothesis.high.output
     for parent in hypothesis.high.parents(output) if is_scrubbing else ():
         pool = trial.pool(parent)
         for row in np.flatnonzero(~np.isin(pool, pool[trial.counts > 0])).tolist():
@@ -126,8 +148,8 @@ def _score_output(trial: Trial, errors: Mapping[int, dict[Any, Mean]], *, is_scr
                 errors[row][parent], trial.base_counts[row] = Fraction(1), 0
     if not (bases := np.flatnonzero(trial.base_counts).tolist()):
         return
-    settings.default_samples = _SAMPLES_EACH * len(bases)
-    settings.samples = settings.samples and settings.samples * len(bases)
+    options.default_samples = _SAMPLES_EACH * len(bases)
+    options.samples = options.samples and options.samples * len(bases)
     experiment: Trees | Patching = (
         Trees(trial, [output], keep_high=True, by_input=True)
         if is_scrubbing

@@ -1,22 +1,24 @@
 """Counterexamples, and their replay one case at a time, apart from the batches that found them."""
 
-import math
 from collections.abc import Callable, Hashable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
 from numbers import Number
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from factored.abstraction.hypothesis import Hypothesis
-from factored.abstraction.tau import ValueMap, hashable, packed
+from factored.abstraction.tau import ValueMap, packed
+from factored.base.errors import EvidenceError
 from factored.base.html import Cells, Displayable, Parts
 from factored.base.text import printable
 from factored.causal.circuits.nodes import Assignment, reachable
+from factored.causal.circuits.prompts import hashable
+from factored.causal.circuits.rounding import Rounding
 
-__all__ = ["Case", "Counterexample", "Draw", "alike", "differ", "interchanged", "intervened", "treeified"]
+__all__ = ["Case", "Counterexample", "Draw", "interchanged", "intervened", "treeified"]
+
+_USUAL, _STRICT = Rounding(), Rounding(scale=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +33,18 @@ class Draw:
         The input that the unimportant parents are read from, if there are any.
     parents
         The copy of each important parent.
+    between
+        The unaligned low nodes that are run again too, since high edges stand for paths through them.
+    is_cut
+        The tree ends here, so the node has the value that it has on `reference`.
     """
 
     node: Hashable
     reference: Assignment
     other: Assignment | None
     parents: Mapping[Any, "Draw"] = field(repr=False)
+    between: tuple[Any, ...] = ()
+    is_cut: bool = False
 
 
 @dataclass(frozen=True)
@@ -94,19 +102,43 @@ class Counterexample(Displayable):
     tau: ValueMap | None = field(default=None, repr=False)
     against_base: bool = False
 
-    def replay(self) -> bool:
-        """Run both circuits again from the recorded inputs, and return whether the failure is as stated."""
-        for case in self.cases:
-            again = _replayed(self.hypothesis, case, self.against_base)
-            if not again or not (
-                _same(again.low_trace, case.low_trace) and _same(again.high_trace, case.high_trace)
-            ):
-                return False
+    @property
+    def shows_a_failure(self) -> bool:
+        """Whether the recorded traces are at odds with the hypothesis. `replay` checks the traces too."""
         if len(self.cases) == 1:
             return bool(self.distance(*self._found_and_expected()))
         first, second = self.cases
-        is_shared = all(map(alike, self._low(first), self._low(second)))
-        return is_shared and not alike(first.high_trace[self.node], second.high_trace[self.node], scale=0)
+        is_shared = all(map(_USUAL.alike, self._low(first), self._low(second)))
+        return is_shared and not _STRICT.alike(first.high_trace[self.node], second.high_trace[self.node])
+
+    def replay(self) -> Literal[True]:
+        """Run both circuits again from the recorded inputs, and check that the failure is as stated.
+
+        Returns
+        -------
+        bool
+            Always true, so that it can stand in an ``assert``.
+
+        Raises
+        ------
+        EvidenceError
+            If a case is not one that the method allows, a trace does not come back, or nothing fails.
+        """
+        for number, case in enumerate(self.cases, 1):
+            again = _replayed(self.hypothesis, case, self.against_base)
+            for level, recorded, rerun in (
+                ("low", case.low_trace, again.low_trace),
+                ("high", case.high_trace, again.high_trace),
+            ):
+                for name, value in rerun.items():
+                    if name not in recorded or not _USUAL.alike(recorded[name], value):
+                        raise EvidenceError(
+                            f"case {number}: the {level} node {name!r} is {_short(value)} when run again, "
+                            f"but {_short(recorded.get(name))} in the record"
+                        )
+        if not self.shows_a_failure:
+            raise EvidenceError(f"the cases show no failure at {self.node!r}")
+        return True
 
     def _parts(self) -> Parts:
         if len(self.cases) == 1:
@@ -133,13 +165,11 @@ class Counterexample(Displayable):
         return found, low.trace(case.inputs)[low.output] if self.against_base else case.high_trace[self.node]
 
 
-def intervened(
-    hypothesis: Hypothesis, inputs: Assignment, low: Assignment, high: Assignment, **origin: Any
-) -> Case:
+def intervened(hypothesis: Hypothesis, inputs: Assignment, low: Assignment, high: Assignment) -> Case:
     """Return the case in which these low and high nodes are held."""
     low_trace = hypothesis.low.trace({**inputs, **low})
     high_trace = hypothesis.high.trace({**_high_inputs(hypothesis, inputs), **high})
-    return Case(inputs, low, high, low_trace, high_trace, **origin)
+    return Case(inputs, low, high, low_trace, high_trace)
 
 
 def interchanged(hypothesis: Hypothesis, inputs: Assignment, sources: Mapping[Any, Assignment]) -> Case:
@@ -152,7 +182,7 @@ def interchanged(hypothesis: Hypothesis, inputs: Assignment, sources: Mapping[An
         for name, group in hypothesis.alignment.items()
         if group[0] in sources
     }
-    return intervened(hypothesis, inputs, low, high, sources=sources)
+    return replace(intervened(hypothesis, inputs, low, high), sources=sources)
 
 
 def treeified(hypothesis: Hypothesis, root: Draw) -> Case:
@@ -165,45 +195,25 @@ def treeified(hypothesis: Hypothesis, root: Draw) -> Case:
             high_value = _high_inputs(hypothesis, draw.reference)[draw.node]
             results[draw] = {member: draw.reference[member] for member in group}, high_value
             continue
+        if draw.is_cut:
+            run = intervened(hypothesis, draw.reference, {}, {})
+            results[draw] = {member: run.low_trace[member] for member in group}, run.high_trace[draw.node]
+            continue
+        computed = low.in_order({*group, *draw.between})
+        read = [parent for member in computed for parent in low.parents(member) if parent not in computed]
         other = low.trace(draw.other) if draw.other is not None else {}
-        low_held = {name: other[name] for name in hypothesis.low_parents(draw.node) if name in other}
+        low_held = {name: other[name] for name in read if name in other}
         for parent in draw.parents.values():
             low_held |= results[parent][0]
         high_held = {name: results[parent][1] for name, parent in draw.parents.items()}
         values = dict(low_held)
-        for member in low.in_order(group):
+        for member in computed:
             values[member] = low.apply(member, values)
         results[draw] = {member: values[member] for member in group}, high.apply(draw.node, high_held)
-    return intervened(hypothesis, root.reference, low_held, high_held, tree=root)
+    return replace(intervened(hypothesis, root.reference, low_held, high_held), tree=root)
 
 
-def differ(first: Any, second: Any, *, scale: float = 1) -> Any:
-    """Return, for each row of two arrays, whether they differ by more than floats' rounding. See `alike`."""
-    if first.shape != second.shape:
-        return np.ones(len(first), np.bool_)
-    kinds = first.dtype.kind + second.dtype.kind
-    if "f" in kinds and set(kinds) <= set("biuf"):
-        is_single = any(array.dtype.kind == "f" and array.itemsize < 8 for array in (first, second))
-        rounding = 1e-5 if is_single else 1e-9
-        equal = np.isclose(first, second, rtol=rounding, atol=scale * rounding / 1000)
-    else:
-        equal = first == second
-    return ~equal.reshape(len(first), -1).all(axis=1)
-
-
-def alike(first: Any, second: Any, *, scale: float = 1) -> bool:
-    """Return whether two values are equal, up to rounding: at their own size or, near 0, at `scale`."""
-    if isinstance(first, np.ndarray | np.generic) or isinstance(second, np.ndarray | np.generic):
-        return not differ(np.asarray(first)[None], np.asarray(second)[None], scale=scale)[0]
-    if isinstance(first, tuple) and isinstance(second, tuple) and len(first) == len(second):
-        return all(map(partial(alike, scale=scale), first, second))
-    if isinstance(first, float) or isinstance(second, float):
-        with suppress(TypeError):
-            return math.isclose(first, second, rel_tol=1e-9, abs_tol=scale * 1e-12)
-    return bool(first == second)
-
-
-def _replayed(hypothesis: Hypothesis, case: Case, keeps_high: bool) -> Case | None:
+def _replayed(hypothesis: Hypothesis, case: Case, keeps_high: bool) -> Case:
     if not case.tree:
         if case.sources:
             return interchanged(hypothesis, case.inputs, case.sources)
@@ -211,8 +221,9 @@ def _replayed(hypothesis: Hypothesis, case: Case, keeps_high: bool) -> Case | No
     for draw in _parents_first(hypothesis, case.tree) if keeps_high else ():
         here = hypothesis.high.trace(_high_inputs(hypothesis, draw.reference))
         for name, parent in draw.parents.items():
-            if not alike(here[name], hypothesis.high.trace(_high_inputs(hypothesis, parent.reference))[name]):
-                return None
+            there = hypothesis.high.trace(_high_inputs(hypothesis, parent.reference))
+            if not _USUAL.alike(here[name], there[name]):
+                raise EvidenceError(f"{name!r} is rerun on an input that gives it another high value")
     return treeified(hypothesis, case.tree)
 
 
@@ -229,10 +240,6 @@ def _high_inputs(hypothesis: Hypothesis, inputs: Assignment) -> dict[Any, Any]:
     return values
 
 
-def _same(first: Assignment, second: Assignment) -> bool:
-    return first.keys() == second.keys() and all(alike(first[name], second[name]) for name in first)
-
-
 def _short(value: Any) -> str:
     if isinstance(value, np.ndarray):
         return " ".join(np.array2string(value, precision=3, threshold=6, edgeitems=2).split())
@@ -240,4 +247,4 @@ def _short(value: Any) -> str:
 
 
 def _assignment(values: Assignment, held: Assignment | tuple[()] = ()) -> str:
-    return ", ".join(f"{name}{'*' * (name in held)}={_short(value)}" for name, value in values.items())
+    return ", ".join(f"{name}{'*' if name in held else ''}={_short(value)}" for name, value in values.items())

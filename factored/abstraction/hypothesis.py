@@ -1,23 +1,25 @@
 """A hypothesis: that a high circuit explains a low one, on a weighted set of inputs."""
 
+import copy
 import math
-from collections.abc import Hashable, Iterable, Mapping, Set
-from fractions import Fraction
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any
 
-import numpy as np
-
-from factored.abstraction.tau import Tau, ValueMap
+from factored.abstraction.inputs import input_columns, whole_weights
+from factored.abstraction.tau import RealTau, Tau, ValueMap, packed
 from factored.base.errors import InputError, LimitError, located, unknown_name
 from factored.base.html import Cells, Displayable, Parts
-from factored.causal.circuits.batch import NodeColumn, grid
+from factored.causal.circuits.batch import Evaluator, grid
 from factored.causal.circuits.circuit import Circuit
-from factored.lattice.ground import listed_elements
-from factored.sets.probability.probabilities import read_probability
+from factored.causal.circuits.codecs import NodeColumn
+from factored.causal.circuits.nodes import reachable
+from factored.causal.circuits.prompts import hashable
+from factored.lattice.partition import Partition
 
-__all__ = ["MAX_INPUTS", "Hypothesis", "input_columns"]
+__all__ = ["MAX_INPUTS", "Hypothesis"]
 
 MAX_INPUTS = 2**20
 """The most inputs that are listed when none are given."""
@@ -35,12 +37,27 @@ class Hypothesis(Displayable):
         The outputs are aligned, and so are nodes of the same name that this leaves out.
     inputs
         Values of the low inputs: a list of mappings, of tuples in the circuit's order or (for one input) of
-        bare values, a mapping of columns, or a data frame. By default, every combination.
+        bare values, a mapping of columns, a data frame, a tensor or a tokenizer's output. By default, every
+        combination.
     weights
         One for each input; equal by default. Floats are read as the decimals that they print as.
     tau
-        For some high nodes, the map from low values: a mapping, a `Tau` or a function. It is the identity on
-        the output and, unless given, on the inputs. Methods infer the rest.
+        For some high nodes, the map from low values: a mapping, a `Tau`, a function or a `Partition`. It is
+        the identity on the output and, unless given, on the inputs. Methods infer the rest.
+
+        A partition groups the low values, and each block stands for the high value that it meets most often
+        on the inputs; at a high input, the blocks stand for its values in order. For real low values it
+        groups the low circuit's points or, if an input is real, the positions of `inputs`.
+
+    Raises
+    ------
+    InputError
+        If a name is unknown, two high nodes share a low one, or an input, a weight or a tau is malformed.
+
+    References
+    ----------
+    Jenner, Garriga-Alonso and Zverev, "A comparison of causal scrubbing, causal abstractions, and related
+    methods" (2023).
 
     Examples
     --------
@@ -64,9 +81,9 @@ class Hypothesis(Displayable):
             raise InputError("a hypothesis takes two circuits, the low one first")
         self.low, self.high = low, high
         self.alignment: Mapping[Any, tuple[Any, ...]] = MappingProxyType(_aligned(low, high, alignment or {}))
-        self.tau: Mapping[Any, ValueMap] = MappingProxyType(self._checked_tau(tau or {}))
         self._columns = None if inputs is None else input_columns(low, inputs)
-        self._counts = None if weights is None else _counts(weights, self.size)
+        self._counts = None if weights is None else whole_weights(weights, self.size)
+        self.tau: Mapping[Any, ValueMap] = MappingProxyType(self._checked_tau(tau or {}))
 
     @property
     def middle(self) -> list[Any]:
@@ -75,7 +92,7 @@ class Hypothesis(Displayable):
 
     @cached_property
     def columns(self) -> Mapping[Any, NodeColumn]:
-        """The inputs, encoded. For use inside the package."""
+        """For each low input, an array over the inputs: positions in its domain, or the real values."""
         if self._columns is not None:
             return self._columns
         names = sorted(self.low.inputs, key=str)  # So that no result hangs on the order of keys.
@@ -86,6 +103,12 @@ class Hypothesis(Displayable):
             raise LimitError(f"the low circuit has more than {MAX_INPUTS:,} inputs to list; give inputs=")
         columns = dict(zip(names, grid(sizes), strict=True))
         return {name: columns[name] for name in self.low.inputs}
+
+    @property
+    def has_inputs(self) -> bool:
+        """Whether inputs are given, or all combinations can be listed in their place."""
+        sizes = [len(domain or ()) for domain in self.low.inputs.values()]
+        return self._columns is not None or 0 < math.prod(sizes) <= MAX_INPUTS
 
     @property
     def size(self) -> int:
@@ -99,7 +122,7 @@ class Hypothesis(Displayable):
 
     def input(self, position: int) -> dict[Any, Any]:
         """Return one of the inputs."""
-        codecs = self.low.evaluator().codecs
+        codecs = Evaluator(self.low.inputs, {}).codecs
         return {name: codecs[name].decode(column[[position]])[0] for name, column in self.columns.items()}
 
     def with_inputs(self, inputs: Any, weights: Iterable[Any] | None = None) -> "Hypothesis":
@@ -129,15 +152,35 @@ class Hypothesis(Displayable):
         missing = [name for name in self.high.names if name not in self.alignment]
         return f"the high node {missing[0]!r} is aligned with no low node" if missing else None
 
-    def why_not_homomorphism(self) -> str | None:
-        """Return why the alignment does not take each high edge to a low edge, if it does not."""
+    def between(self, name: Hashable) -> list[Any]:
+        """Return the unaligned low nodes on the low paths from a high node's parents to it."""
+        low, aligned = self.low, {member for group in self.alignment.values() for member in group}
+        upstream = reachable(
+            self.alignment[name],
+            lambda node: [parent for parent in low.parents(node) if parent not in aligned],
+        )
+        reached = {member for parent in self.high.parents(name) for member in self.alignment.get(parent, ())}
+        for node in low.in_order(upstream):
+            if not reached.isdisjoint(low.parents(node)):
+                reached.add(node)
+        return low.in_order(reached - aligned)
+
+    def why_not_homomorphism(self, *, paths: bool = False) -> str | None:
+        """Return why some high edge has no low edge or, with `paths`, no low path through unaligned nodes."""
         if reason := self.why_not_total():
             return reason
         for name in self.high.nodes:
-            read = set(self.low_parents(name))
+            direct = set(self.low_parents(name))
             for parent in self.high.parents(name):
-                if read.isdisjoint(self.alignment[parent]):
-                    return f"the alignment is no homomorphism: no low edge matches {parent!r} -> {name!r}"
+                if not direct.isdisjoint(self.alignment[parent]):
+                    continue
+                edge = f"{parent!r} -> {name!r}"
+                if not any(
+                    set(self.low.parents(n)) & set(self.alignment[parent]) for n in self.between(name)
+                ):
+                    return f"the alignment is no homomorphism: no low edge or path matches {edge}"
+                if not paths:
+                    return f"the alignment is no homomorphism: {edge} is a low path, which needs paths=True"
         return None
 
     def __repr__(self) -> str:
@@ -145,14 +188,15 @@ class Hypothesis(Displayable):
 
     def _parts(self) -> Parts:
         rows = [
-            (name, ", ".join(map(str, self.alignment.get(name, ["-"]))), "given" * (name in self.tau))
+            (name, ", ".join(map(str, self.alignment.get(name, ["-"]))), "given" if name in self.tau else "")
             for name in self.high.names
         ]
         yield Cells(["high node", "low nodes", "tau"], rows)
 
     def _on_same_inputs(self, alignment: Mapping[Any, Any], tau: Mapping[Any, Any]) -> "Hypothesis":
-        changed = Hypothesis(self.low, self.high, alignment, tau=tau)
-        changed._columns, changed._counts = self._columns, self._counts
+        changed = copy.copy(self)
+        changed.alignment = MappingProxyType(_aligned(self.low, self.high, alignment))
+        changed.tau = MappingProxyType(changed._checked_tau(tau))
         return changed
 
     def _spelt_out(self) -> dict[Any, Any]:
@@ -161,71 +205,68 @@ class Hypothesis(Displayable):
         }
 
     def _checked_tau(self, tau: Mapping[Any, Any]) -> dict[Any, ValueMap]:
-        checked = {}
-        for name, given in tau.items():
+        checked: dict[Any, ValueMap] = {}
+        # The inputs come first, since the high values that name a partition's blocks depend on their maps.
+        for name, given in sorted(tau.items(), key=lambda item: item[0] not in self.high.inputs):
             if name not in self.alignment:
                 raise unknown_name("aligned high node in tau:", name, self.alignment)
             if name == self.high.output:
                 raise InputError("tau is the identity on the output; to coarsen it, add a last low node")
-            checked[name] = Tau.from_mapping(given) if isinstance(given, Mapping) else given
-            if not callable(checked[name]):
-                raise InputError(f"tau of {name!r} is a mapping, a Tau or a function, not {given!r}")
+            if isinstance(given, Partition):
+                with located(f"tau of {name!r}"):
+                    checked[name] = self._named_blocks(name, given, checked)
+            elif isinstance(given, Mapping):
+                checked[name] = Tau.from_mapping(given)
+            elif callable(given):
+                checked[name] = given
+            else:
+                raise InputError(
+                    f"tau of {name!r} is a mapping, a Partition, a Tau or a function, not {given!r}"
+                )
         return checked
 
+    def _named_blocks(self, name: Hashable, blocks: Partition, tau: Mapping[Any, ValueMap]) -> Tau:
+        """Return the tau that gives a high value to each block."""
+        kind = RealTau if any(map(self.low.is_real, self.alignment[name])) else Tau
+        if kind is RealTau:
+            blocks = self._grouped_values(name, blocks)
+        if name in self.high.inputs:
+            return kind(blocks, self.high.domain(name))
+        high_inputs = {
+            each: [tau.get(each, packed)(*row) for row in self._low_rows(each, self.columns)]
+            for each in self.high.inputs
+        }
+        high = hashable(self.high.evaluate_batch(high_inputs)[name])
+        block_of = kind(blocks, range(len(blocks)))
+        votes: list[Counter[Any]] = [Counter() for _ in range(len(blocks))]
+        for low, value, count in zip(self._low_rows(name, self.columns), high, self.counts, strict=True):
+            votes[block_of(*low)][value] += count
+        winners = {block: each.most_common(1)[0][0] for block, each in enumerate(votes) if each.total()}
+        return kind.from_mapping({low: winners[b] for low, b in block_of.mapping.items() if b in winners})
 
-def input_columns(circuit: Circuit, inputs: Any) -> dict[Any, NodeColumn]:
-    """Encode inputs given as rows, as a mapping of columns or as a data frame."""
-    with located("inputs"):
-        if hasattr(inputs, "columns"):
-            inputs = {name: inputs[name].to_numpy() for name in inputs.columns}
-        elif isinstance(inputs, np.ndarray) and len(circuit.inputs) == 1:
-            inputs = dict.fromkeys(circuit.inputs, inputs)
-        columns, size = circuit.encode(
-            circuit.evaluator(), inputs if isinstance(inputs, Mapping) else _transposed(circuit, inputs)
-        )
-        if not size:
-            raise InputError("there are none")
-    return {name: columns[name].copy() for name in circuit.inputs}
-
-
-def _transposed(circuit: Circuit, rows: Any) -> dict[Any, list[Any]]:
-    columns: dict[Any, list[Any]] = {name: [] for name in circuit.inputs}
-    for number, row in enumerate(listed_elements(rows)):
-        if not isinstance(row, Mapping):
-            values = [row] if len(columns) == 1 else row
-            if not isinstance(values, list | tuple | np.ndarray) or len(values) != len(columns):
-                raise InputError(f"row {number} is {row!r}, but needs a value for each of {list(columns)}")
-            row = dict(zip(columns, values, strict=True))
-        if row.keys() != columns.keys():
-            for name in row:
-                if name not in columns:
-                    raise unknown_name(f"input in row {number}:", name, columns)
-            raise InputError(f"row {number} has no value for {next(n for n in columns if n not in row)!r}")
-        for name, column in columns.items():
-            column.append(row[name])
-    return columns
-
-
-def _counts(given: Iterable[Any], size: int) -> list[int]:
-    if isinstance(given, Mapping | Set | str):
-        raise InputError("weights are a list with one number for each input, in the inputs' order")
-    weights = list(given) if isinstance(given, np.ndarray) else listed_elements(given)
-    if len(weights) != size:
-        raise InputError(f"there are {len(weights):,} weights for {size:,} inputs")
-    shares = []
-    for number, weight in enumerate(weights):
-        try:
-            shares.append(
-                Fraction(read_probability(str(weight) if isinstance(weight, float | np.floating) else weight))
+    def _grouped_values(self, name: Hashable, blocks: Partition) -> Partition:
+        """Return the partition of a node's real values that a partition of the points or the inputs makes."""
+        columns, what = self.columns, "inputs"
+        if None not in self.low.inputs.values():
+            sizes = [len(self.low.domain(each)) for each in self.low.inputs]
+            columns, what = dict(zip(self.low.inputs, grid(sizes), strict=True)), "points of the low circuit"
+        values = [packed(*map(hashable, row)) for row in self._low_rows(name, columns)]
+        if set(blocks.elements) != set(range(len(values))):
+            raise InputError(
+                f"the low values are real, so a partition groups the {len(values):,} {what}, by number"
             )
-        except InputError:
-            raise InputError(f"weight {number} is {weight!r}, which is no finite number") from None
-        if shares[-1] < 0:
-            raise InputError(f"weight {number} is {weight!r}, which is negative")
-    if not any(shares):
-        raise InputError("every weight is zero")
-    denominator = math.lcm(*(int(share.denominator) for share in shares))
-    return [int(share.numerator) * (denominator // int(share.denominator)) for share in shares]
+        labels = dict(zip(blocks.elements, blocks.labels.tolist(), strict=True))
+        block_of: dict[Any, int] = {}
+        for position, value in enumerate(values):
+            if block_of.setdefault(value, labels[position]) != labels[position]:
+                raise InputError(f"{values.index(value)} and {position} have one low value, but two blocks")
+        return Partition.from_labels(block_of)
+
+    def _low_rows(self, name: Hashable, inputs: Mapping[Any, NodeColumn]) -> list[tuple[Any, ...]]:
+        """Return the values of a high node's low nodes on each of some inputs."""
+        evaluator, group = Evaluator(self.low.inputs, self.low.nodes), self.alignment[name]
+        columns = evaluator.run(inputs, max(map(len, inputs.values())), self.low.cone(list(group)))
+        return list(zip(*(evaluator.codecs[low].decode(columns[low]) for low in group), strict=True))
 
 
 def _aligned(low: Circuit, high: Circuit, given: Mapping[Any, Any]) -> dict[Any, tuple[Any, ...]]:

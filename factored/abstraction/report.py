@@ -11,6 +11,7 @@ from factored.abstraction.tau import ValueMap
 from factored.base.errors import UndecidedError
 from factored.base.html import Cells, Displayable, Parts
 from factored.base.text import counted
+from factored.base.verdict import Verdict
 from factored.lattice.partition import Partition
 
 __all__ = ["Basis", "Figures", "Outcome", "Report"]
@@ -65,6 +66,11 @@ class Figures:
         What those are means of, where values are not numbers: the value or the entry that differs most.
     fails
         Whether the hypothesis is rejected here.
+    patched_accuracy
+        For interchange, the accuracy on the cases in which a node is patched. Patching only inputs does not
+        count, unless nothing else may be patched.
+    shows_means
+        Whether the means are printed. Whole numbers may be labels, so theirs are only if they decide.
     """
 
     error: Mean
@@ -74,6 +80,18 @@ class Figures:
     baseline: Mean
     feature: str | None
     fails: bool
+    patched_accuracy: Mean | None = None
+    shows_means: bool = True
+
+    @property
+    def shown_accuracy(self) -> str:
+        """The accuracy in print, which is 1 only if every case agrees."""
+        return "just under 1" if self.accuracy == 1 and not self.agrees else shown(self.accuracy)
+
+    @property
+    def shown_error(self) -> str:
+        """The error in print, which is 0 only if every case agrees."""
+        return "just over 0" if self.error == 0 and not self.agrees else shown(self.error)
 
 
 @dataclass(frozen=True)
@@ -104,6 +122,12 @@ class Report(Displayable):
     by_input: Mapping[int, Figures] = field(default_factory=dict)
 
     @property
+    def verdict(self) -> Verdict:
+        """Proved if the hypothesis is accepted, refuted if it is rejected, and otherwise unknown."""
+        decided = {Outcome.ACCEPTED: Verdict.PROVED, Outcome.REJECTED: Verdict.REFUTED}
+        return decided.get(self.outcome, Verdict.UNKNOWN)
+
+    @property
     def passed(self) -> bool:
         """Whether the method applies and found no failure, be it vacuously or on a sample."""
         return self.outcome not in (Outcome.REJECTED, Outcome.NOT_APPLICABLE)
@@ -126,6 +150,11 @@ class Report(Displayable):
         return self.output.accuracy
 
     @property
+    def patched_accuracy(self) -> Mean | None:
+        """For interchange, the accuracy on the cases in which a node is patched."""
+        return self.output.patched_accuracy
+
+    @property
     def expectation(self) -> Mean:
         """The low circuit's mean output under the interventions."""
         return self.output.expectation
@@ -141,6 +170,14 @@ class Report(Displayable):
         return total([figures.error for figures in self.nodes.values()] or [self.output.error])
 
     @property
+    def shown_error(self) -> str:
+        """The error in print, which is 0 only if every case agrees."""
+        if not self.nodes:
+            return "-"
+        hidden = [each for each in self.nodes.values() if not each.agrees and self.error == 0]
+        return hidden[0].shown_error if hidden else shown(self.error)
+
+    @property
     def how(self) -> str:
         """The basis, in words."""
         if self.basis is Basis.FLOATS:
@@ -154,14 +191,24 @@ class Report(Displayable):
         how = f" ({self.how})" if self.basis else ""
         yield f"{self.method}: {self.outcome}{how}: {self.reason}"
         if self.nodes:
-            rows = [
-                (
-                    name,
-                    *map(shown, (f.accuracy, f.error, f.expectation, f.baseline)),
-                    ", ".join(filter(None, ["fails" * f.fails, f.feature and f"means of {f.feature}"])),
-                )
-                for name, f in self.nodes.items()
-            ]
-            yield Cells(["node", "accuracy", "error", "expectation", "baseline", ""], rows, indent=2)
+            cells = [{"node": name, **_cells(figures)} for name, figures in self.nodes.items()]
+            header = [column for column in cells[0] if any(row[column] != "" for row in cells)]
+            yield Cells(header, [[row[column] for column in header] for row in cells], indent=2)
         if self.counterexample:
             yield self.counterexample
+
+
+def _cells(figures: Figures) -> dict[str, str]:
+    """Return a node's row of the table. A column that is empty throughout is left out."""
+    notes = ["fails"] if figures.fails else []
+    if figures.feature and figures.shows_means:
+        notes.append(f"means of {figures.feature}")
+    differs_when_patched = figures.patched_accuracy not in (None, figures.accuracy)
+    return {
+        "accuracy": figures.shown_accuracy,
+        "when patched": shown(figures.patched_accuracy) if differs_when_patched else "",
+        "error": figures.shown_error,
+        "expectation": shown(figures.expectation) if figures.shows_means else "",
+        "baseline": shown(figures.baseline) if figures.shows_means else "",
+        "": ", ".join(notes),
+    }

@@ -13,8 +13,11 @@ from factored.base.errors import InputError, LimitError
 from factored.base.progress import Progress, silent
 from factored.causal.circuits.circuit import Circuit
 from factored.causal.circuits.nodes import Node
+from factored.causal.circuits.prompts import hashable
+from factored.causal.dags import induced_circuit
+from factored.causal.networks.network import BayesianNetwork
 from factored.lattice.ground import Indices
-from factored.lattice.labels import block_count, is_function_of
+from factored.lattice.labels import block_count, first_positions, is_function_of
 from factored.lattice.partition import Partition, partition_on
 from factored.sets.factored_set import FactoredSet
 
@@ -27,12 +30,33 @@ _VIEW = ("the coarsening",)
 
 
 def screens_off(
-    model: FactoredSet | Circuit, x: Any, coarsening: Any, others: Any, *, time_limit: float | None = None
+    model: FactoredSet | Circuit | BayesianNetwork,
+    x: Any,
+    coarsening: Any,
+    others: Any,
+    *,
+    time_limit: float | None = None,
 ) -> bool:
     """Return whether `x` is orthogonal to `others`, given a coarsening of `x`.
 
-    In a factored set the coarsening is a partition of the points. In a circuit it is a partition of the
-    values that `x` takes, or a mapping or a function of them.
+    Parameters
+    ----------
+    model, x, others
+        As for `coarsest_screen`.
+    coarsening
+        In a factored set, a partition of the points. In a circuit, a partition of the values that `x` takes
+        (of the points, if those are real), or a mapping or a function of the values.
+
+    Returns
+    -------
+    bool
+
+    Raises
+    ------
+    InputError
+        If the coarsening is not a function of `x`.
+    UndecidedError
+        Past `time_limit` seconds.
 
     Examples
     --------
@@ -40,6 +64,9 @@ def screens_off(
     >>> screens_off(C, ["a", "b"], lambda a, b: a, "y"), screens_off(C, ["a", "b"], lambda a, b: b, "y")
     (True, False)
     """
+    model = _as_factored(model)
+    if isinstance(model, Circuit) and _is_real(model, x) and isinstance(coarsening, Partition):
+        return screens_off(model.factored_set(), model.partition(x), coarsening, model.partition(others))
     if isinstance(model, FactoredSet):
         if not is_function_of(model.labels(coarsening), model.labels(x)):
             raise InputError("the coarsening is not a function of the variable")
@@ -62,7 +89,7 @@ def screens_off(
 
 
 def coarsest_screen(
-    model: FactoredSet | Circuit,
+    model: FactoredSet | Circuit | BayesianNetwork,
     x: Any,
     others: Any,
     *,
@@ -71,9 +98,32 @@ def coarsest_screen(
 ) -> Partition:
     """Return the coarsest coarsening of `x` that screens it off from `others`. So do just the finer ones.
 
-    It is a partition of a factored set's points, or of the values that `x` takes in a circuit. There is only
-    one: by the fundamental theorem, a block screens exactly when its values all predict `others` alike under
-    every product distribution, and that is an equivalence. The cost is a test for each value and block.
+    There is only one: by the fundamental theorem, a block screens exactly when its values all predict
+    `others` alike under every product distribution, and that is an equivalence. The cost is a test for each
+    value and block.
+
+    Parameters
+    ----------
+    model
+        A Bayesian network stands for its `induced_circuit`, in which its tables play no part.
+    x, others
+        Variables of the model.
+
+    Returns
+    -------
+    Partition
+        Of the values that `x` takes in a circuit. In a factored set, or if they are real, of the points.
+
+    Raises
+    ------
+    LimitError
+        If `x` takes more than 1,000 values.
+    UndecidedError
+        Past `time_limit` seconds.
+
+    References
+    ----------
+    Garrabrant, "Finite factored sets" (talk, 2021).
 
     Examples
     --------
@@ -81,23 +131,48 @@ def coarsest_screen(
     >>> coarsest_screen(C, ["a", "b"], "y")
     {{(0, 0), (0, 1)}, {(1, 0), (1, 1)}}
     """
-    deadline = Deadline(time_limit)
-    if isinstance(model, FactoredSet):
-        labels = model.labels(x)
-
-        def screens_points(pair: set[Any]) -> bool:
-            return model.orthogonal(x, others, given=model.event(mask=np.isin(labels, list(pair))))
-
-        classes = _classes(range(block_count(labels)), screens_points, deadline, progress)
-        return partition_on(model.ground, classes[labels])
+    deadline, subject = Deadline(time_limit), _as_factored(model)
+    if isinstance(subject, FactoredSet):
+        return _screen_of_points(subject, x, others, deadline, progress)
+    if _is_real(subject, x):
+        variables = subject.partition(x), subject.partition(others)
+        return _screen_of_points(subject.factored_set(), *variables, deadline, progress)
 
     def screens(pair: set[Any]) -> bool:
-        marked = _marked(model, x, pair.__contains__)
+        marked = _marked(subject, x, pair.__contains__)
         return marked.orthogonal(x, others, given={_VIEW: True}, time_limit=deadline.remaining)
 
-    model.variable(others)
-    values = _values(model, x, deadline)
+    subject.variable(others)
+    values = _values(subject, x, deadline)
     return Partition.from_labels(_classes(values, screens, deadline, progress), values)
+
+
+def _as_factored(model: object) -> FactoredSet | Circuit:
+    if isinstance(model, BayesianNetwork):
+        return induced_circuit(model)
+    if not isinstance(model, FactoredSet | Circuit):
+        raise InputError(
+            f"expected a FactoredSet, a Circuit or a BayesianNetwork, not {type(model).__name__}; "
+            "from_torch and induced_circuit make circuits of torch models and of graphs"
+        )
+    return model
+
+
+def _is_real(circuit: Circuit, x: Any) -> bool:
+    return any(map(circuit.is_real, circuit.variable(x)))
+
+
+def _screen_of_points(
+    model: FactoredSet, x: Any, others: Any, deadline: Deadline, progress: Progress
+) -> Partition:
+    labels = model.labels(x)
+
+    def screens(pair: set[Any]) -> bool:
+        return model.orthogonal(x, others, given=model.event(mask=np.isin(labels, list(pair))))
+
+    return partition_on(
+        model.ground, _classes(range(block_count(labels)), screens, deadline, progress)[labels]
+    )
 
 
 def _classes(
@@ -123,6 +198,18 @@ def _classes(
 
 def _values(circuit: Circuit, x: Any, deadline: Deadline) -> list[Any]:
     """Return the values that a variable takes, stopping once they are too many."""
+    if any(map(circuit.is_real, circuit.cone(x))):
+        # A node that reads real values has no table, so its values come from a run on every point.
+        firsts = first_positions(circuit.partition(x).labels)
+        domains = {name: circuit.domain(name) for name in circuit.inputs}
+        places = np.unravel_index(firsts, [len(domain) for domain in domains.values()])
+        run = circuit.evaluate_batch(
+            {
+                name: [domain[i] for i in place]
+                for (name, domain), place in zip(domains.items(), places, strict=True)
+            }
+        )
+        return list(map(packed, *(hashable(run[name]) for name in circuit.variable(x))))
     joint = itertools.starmap(packed, itertools.product(*map(circuit.domain, circuit.variable(x))))
     taken = (value for value in joint if _can_hold(circuit, x, {value}.__contains__, deadline))
     return list(itertools.islice(taken, MAX_VALUES + 1))

@@ -1,28 +1,21 @@
-"""Circuits and hypotheses, seen as factored sets and on the lattice of partitions."""
+"""Circuits and hypotheses, seen as factored sets."""
 
 import itertools
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
-
-import numpy as np
 
 from factored.abstraction.hypothesis import Hypothesis
 from factored.abstraction.methods.local import causal_abstraction
 from factored.abstraction.report import Outcome
-from factored.abstraction.tau import Tau, as_node, packed
+from factored.abstraction.tau import Tau, as_node
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError, LimitError
 from factored.base.html import Displayable, Parts
 from factored.base.text import braced
-from factored.causal.circuits.batch import row_labels
 from factored.causal.circuits.circuit import Circuit
-from factored.causal.circuits.nodes import Node
-from factored.lattice.ground import Indices
-from factored.lattice.partition import Partition
 
-__all__ = ["MAX_TREE", "Preservation", "coarsest_abstraction", "preserves_structure", "treeify"]
+__all__ = ["MAX_TREE", "Preservation", "preserves_structure", "treeify"]
 
 MAX_TREE = 100_000
 """The most nodes that `treeify` builds."""
@@ -32,6 +25,15 @@ def treeify(circuit: Circuit) -> Circuit:
     """Return the tree with a copy of each node for each path to the output, named as that path.
 
     As a factored set it has one factor for each path from an input, and a node's parents are orthogonal.
+
+    Returns
+    -------
+    Circuit
+
+    Raises
+    ------
+    LimitError
+        If the tree would have more than 100,000 nodes.
 
     Examples
     --------
@@ -56,48 +58,6 @@ def treeify(circuit: Circuit) -> Circuit:
     if len({*inputs, *nodes}) < len(paths):
         raise InputError("two paths would have the same name; rename the nodes that print alike or hold '->'")
     return Circuit(inputs, nodes, output=circuit.output)
-
-
-def coarsest_abstraction(circuit: Circuit) -> Hypothesis:
-    """Return the exact abstraction, node for node, that keeps the least: every other one refines its tau.
-
-    From the output down, two values of a node stay apart only if some child can tell them apart. Nodes and
-    edges that then carry nothing are dropped, and each block is named by its first value. The cost is a few
-    passes over each node's table.
-
-    Examples
-    --------
-    >>> C = Circuit({"x": 4, "y": 2}, {"sum": lambda x, y: x + 2 * y, "odd": lambda sum: sum % 2})
-    >>> found = coarsest_abstraction(C)
-    >>> print(found.high.names, found.tau["sum"].partition)
-    ('x', 'sum', 'odd') {{0, 2, 4}, {1, 3, 5}}
-    """
-    output = circuit.output
-    blocks = {output: Partition.discrete(len(circuit.domain(output)))}
-    inputs: dict[Any, Any] = {}
-    nodes: dict[Any, Node] = {}
-    tau: dict[Any, Tau] = {}
-    for name in reversed(circuit.cone([output])):
-        if name not in blocks:
-            continue
-        domain = circuit.domain(name)
-        kept = [domain[block[0]] for block in blocks[name].block_lists()]
-        entries = {value: kept[label] for value, label in zip(domain, blocks[name].labels, strict=True)}
-        if name != output:
-            tau[name] = Tau.from_mapping(entries)
-        if name in circuit.inputs:
-            inputs[name] = kept
-            continue
-        parents, table = _table_of_distinct_parents(circuit, name)
-        table, read = blocks[name].labels[table], []
-        for axis, parent in enumerate(parents):
-            slices = np.moveaxis(table, axis, 0).reshape(table.shape[axis], -1)
-            if len(needed := Partition.from_labels(row_labels([slices], len(slices)))) > 1:
-                blocks[parent] = blocks.get(parent, needed).common_refinement(needed)
-                read.append(parent)
-        nodes[name] = Node(partial(_coarse_value, circuit, name, read, entries), read, kept)
-    high = Circuit(dict(reversed(inputs.items())), dict(reversed(nodes.items())), output=output)
-    return Hypothesis(circuit, high, tau=tau)
 
 
 @dataclass(frozen=True)
@@ -145,6 +105,18 @@ def preserves_structure(
     Low nodes are seen through tau where it is given, or where `causal_abstraction` finds one. Otherwise, and
     without `through_tau`, they are taken whole. The hypothesis's inputs play no part.
 
+    Returns
+    -------
+    Preservation
+        True if nothing differs, and otherwise what does.
+
+    Raises
+    ------
+    InputError
+        If an input of either circuit is real-valued.
+    UndecidedError
+        Past `time_limit` seconds.
+
     Examples
     --------
     >>> from factored.gallery.hypotheses import hallucinated
@@ -191,23 +163,10 @@ def preserves_structure(
 def _total(tau: Any) -> Any:
     """Let a table pass over the values that it has no entry for, which an inferred one never meets."""
     return (
-        (lambda *low: tau.mapping.get(key := packed(*low), ("unmapped", key)))
+        (lambda *low: tau.mapping.get(key := tau.key(*low), ("unmapped", key)))
         if isinstance(tau, Tau)
         else tau
     )
-
-
-def _table_of_distinct_parents(circuit: Circuit, name: Hashable) -> tuple[list[Any], Indices]:
-    parents = list(dict.fromkeys(circuit.parents(name)))
-    axes = dict(zip(parents, np.indices([len(circuit.domain(p)) for p in parents], sparse=True), strict=True))
-    return parents, np.asarray(circuit.table(name)[tuple(axes[parent] for parent in circuit.parents(name))])
-
-
-def _coarse_value(
-    circuit: Circuit, name: Hashable, read: list[Any], entries: Mapping[Any, Any], *values: Any
-) -> Any:
-    ignored = {parent: circuit.domain(parent)[0] for parent in circuit.parents(name) if parent not in read}
-    return entries[circuit.apply(name, ignored | dict(zip(read, values, strict=True)))]
 
 
 def _in_order(names: frozenset[Any]) -> str:

@@ -1,4 +1,4 @@
-"""Maps from low values to high values: tables, which are partitions, and linear probes."""
+"""Maps from low values to high values as tables, which are partitions."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 
 from factored.base.errors import InputError
 from factored.causal.circuits.nodes import Node
+from factored.causal.circuits.prompts import hashable
+from factored.causal.circuits.rounding import Rounding, typical_size
 from factored.lattice.partition import Partition
 
-__all__ = ["LinearProbe", "Tau", "ValueMap", "as_node", "hashable", "packed"]
+__all__ = ["RealTau", "Tau", "ValueMap", "as_node", "packed"]
 
 ValueMap: TypeAlias = Callable[..., Any]
 """A `Tau`, a function or a batched function, of one value for each low node."""
@@ -39,11 +41,11 @@ class Tau:
         if len(self.values) != len(self.partition):
             raise InputError(f"there are {len(self.values)} values for {len(self.partition)} blocks")
 
-    @staticmethod
-    def from_mapping(mapping: Mapping[Any, Hashable]) -> "Tau":
+    @classmethod
+    def from_mapping(cls, mapping: Mapping[Any, Hashable]) -> "Tau":
         """Return the map that has these entries."""
         partition = Partition.from_labels(mapping)
-        return Tau(partition, tuple(mapping[block[0]] for block in partition.block_lists()))
+        return cls(partition, tuple(mapping[block[0]] for block in partition.block_lists()))
 
     @cached_property
     def mapping(self) -> dict[Any, Any]:
@@ -51,9 +53,13 @@ class Tau:
         labels = self.partition.labels.tolist()
         return {low: self.values[label] for low, label in zip(self.partition.elements, labels, strict=True)}
 
-    def __call__(self, *low: Hashable) -> Any:
-        if (key := packed(*low)) not in self.mapping:
-            raise InputError(f"tau has no entry for the low value {key!r}")
+    def key(self, *low: Any) -> Any:
+        """Return what one value of each low node is listed as in `mapping`, if it is there."""
+        return packed(*low)
+
+    def __call__(self, *low: Any) -> Any:
+        if (key := self.key(*low)) not in self.mapping:
+            raise InputError(f"tau has no entry for the low value {key!r:.200}")
         return self.mapping[key]
 
     def __eq__(self, other: object) -> bool:
@@ -67,53 +73,27 @@ class Tau:
         return ", ".join("{" + ", ".join(map(repr, block)) + "} -> " + repr(high) for block, high in blocks)
 
 
-@dataclass(frozen=True, eq=False)
-class LinearProbe:
-    """An affine map of real low values, on batches: the class with the top score, or else the scores."""
+class RealTau(Tau):
+    """A `Tau` on finitely many real values, which it knows up to rounding. It lists arrays as tuples."""
 
-    weights: NDArray[np.float64]
-    offsets: NDArray[np.float64]
-    classes: NDArray[Any] | None
-    shape: tuple[int, ...] = ()
+    def key(self, *low: Any) -> Any:
+        """Return the listed value that is nearest, if only rounding parts the two."""
+        key = packed(*map(hashable, low))
+        if key in self.mapping:
+            return key
+        listed, given = self._listed, np.array(_numbers(key))
+        if given.shape != listed.shape[1:]:
+            return key
+        nearest = int(np.abs(listed - given).max(axis=1).argmin())
+        return self.partition.elements[nearest] if self._rounding.alike(listed[nearest], given) else key
 
-    @staticmethod
-    def classifier(
-        low: Sequence[NDArray[Any]], labels: NDArray[Any], classes: NDArray[Any], shares: NDArray[Any]
-    ) -> "LinearProbe":
-        """Fit by logistic regression, on rows of weight `shares` whose classes are ``classes[labels]``."""
-        from scipy.optimize import minimize
-        from scipy.special import log_softmax
+    @cached_property
+    def _listed(self) -> NDArray[np.float64]:
+        return np.array([_numbers(value) for value in self.partition.elements])
 
-        features = _features(low)
-        centre, spread = features.mean(axis=0), features.std(axis=0)
-        spread[spread < 1e-9] = 1
-        design = np.column_stack([(features - centre) / spread, np.ones(len(features))])
-        wanted = (labels[:, None] == np.arange(len(classes))) * shares[:, None]
-
-        def loss(flat: NDArray[Any]) -> tuple[float, NDArray[Any]]:
-            logs = log_softmax(design @ flat.reshape(-1, len(classes)), axis=1)
-            return -(wanted * logs).sum(), (design.T @ (np.exp(logs) * shares[:, None] - wanted)).ravel()
-
-        start = np.zeros(design.shape[1] * len(classes))
-        best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 500, "gtol": 1e-8})
-        solution = best.x.reshape(-1, len(classes))
-        weights = solution[:-1] / spread[:, None]
-        return LinearProbe(weights, solution[-1] - centre @ weights, classes)
-
-    @staticmethod
-    def regression(low: Sequence[NDArray[Any]], high: NDArray[Any], shares: NDArray[Any]) -> "LinearProbe":
-        """Fit by least squares, on rows of weight `shares`."""
-        root = np.sqrt(shares)[:, None]
-        design = np.column_stack([_features(low), np.ones(len(high))])
-        solution = np.linalg.lstsq(design * root, _features([high]) * root)[0]
-        return LinearProbe(solution[:-1], solution[-1], None, high.shape[1:])
-
-    def __call__(self, *low: NDArray[Any]) -> NDArray[Any]:
-        scores = _features(low) @ self.weights + self.offsets
-        high: NDArray[Any] = (
-            scores.reshape(-1, *self.shape) if self.classes is None else self.classes[scores.argmax(axis=1)]
-        )
-        return high
+    @cached_property
+    def _rounding(self) -> Rounding:
+        return Rounding(typical_size([self._listed]), bits=32, generous=True)
 
 
 def as_node(function: Callable[..., Any]) -> Node:
@@ -126,14 +106,5 @@ def packed(*values: Any) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def hashable(value: Any) -> Any:
-    """Return a value with its arrays turned into tuples."""
-    value = value.tolist() if isinstance(value, np.ndarray) else value
-    return tuple(map(hashable, value)) if isinstance(value, list) else value
-
-
-def _features(arrays: Sequence[NDArray[Any]]) -> NDArray[np.float64]:
-    try:
-        return np.column_stack([np.asarray(a, dtype=np.float64).reshape(len(a), -1) for a in arrays])
-    except (TypeError, ValueError):
-        raise InputError("a linear tau needs numbers; give tau for this node") from None
+def _numbers(value: Any) -> list[float]:
+    return [number for part in value for number in _numbers(part)] if isinstance(value, tuple) else [value]

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from factored.abstraction.experiments.averages import shown
 from factored.abstraction.hypothesis import Hypothesis
 from factored.abstraction.report import Outcome, Report
 from factored.base.errors import InputError, unknown_name
@@ -68,8 +67,8 @@ def hypothesis(claim: Hypothesis, report: Report | None = None, *, path: PathLik
     for number, (name, group) in enumerate(claim.alignment.items()):
         fails = name in figures and figures[name].fails
         style = (_FAILING if fails else Style(edge=MUTED))._replace(fill=TINTS[number % len(TINTS)])
-        accuracy = label(f"accuracy {shown(figures[name].accuracy)}", 32) if name in figures else ""
-        high[name] = Node(label(name), style, "fails\n" * fails + accuracy)
+        accuracy = label(f"accuracy {figures[name].shown_accuracy}", 32) if name in figures else ""
+        high[name] = Node(label(name), style, f"fails\n{accuracy}" if fails else accuracy)
         for member in group:
             low[member] = Node(label(member), style, "" if member == name else label(f"→ {name}", 30))
     _draw_circuit(sheet, "High circuit", claim.high, high)

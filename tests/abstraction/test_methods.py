@@ -22,7 +22,7 @@ from factored.abstraction import (
     scrub,
 )
 from factored.abstraction.experiments import case_tables, trial
-from factored.base.errors import LimitError, UndecidedError
+from factored.base.errors import EvidenceError, LimitError, UndecidedError
 from factored.causal.circuits.circuit import Circuit, Node, batched
 from factored.gallery import hypotheses as gallery
 from tests.abstraction import naive
@@ -198,7 +198,8 @@ def test_two_cases_show_that_no_tau_exists():
     found = causal_abstraction(gallery.hallucinated()).counterexample
     assert [(case.low_trace["a"], case.high_trace["a"]) for case in found.cases] == [(0, 0), (0, 1)]
     assert "no tau can take the low value 0 to both 0 and 1" in str(found)
-    assert not replace(found, cases=found.cases[:1] * 2).replay()
+    with pytest.raises(EvidenceError, match="no failure at 'a'"):
+        replace(found, cases=found.cases[:1] * 2).replay()
 
 
 def test_a_counterexample_is_small_and_a_doctored_one_does_not_replay():
@@ -211,15 +212,15 @@ def test_a_counterexample_is_small_and_a_doctored_one_does_not_replay():
         )
         assert h.low.evaluate(case.inputs, do=low)["out"] == h.high.evaluate(case.inputs, do=high)["out"]
     assert found.replay()
-    assert not replace(
-        found, cases=(replace(case, sources=dict.fromkeys(case.sources, case.inputs)),)
-    ).replay()
-    assert not replace(found, cases=(replace(case, low_trace=case.high_trace),)).replay()
+    for doctored in ({"sources": dict.fromkeys(case.sources, case.inputs)}, {"low_trace": case.high_trace}):
+        with pytest.raises(EvidenceError, match=r"case 1: the low node '.*' is .* when run again"):
+            replace(found, cases=(replace(case, **doctored),)).replay()
 
     found = scrub(h).counterexample
     (case,) = found.cases
     outside_the_pool = replace(case, tree=replace(case.tree, reference={"x": 1}), inputs={"x": 1})
-    assert not replace(found, cases=(outside_the_pool,)).replay()
+    with pytest.raises(EvidenceError, match="another high value"):
+        replace(found, cases=(outside_the_pool,)).replay()
 
 
 def test_any_distance_and_a_tolerance():
@@ -265,7 +266,7 @@ def test_vector_outputs():
         report = scrub(h, samples=samples)
         assert (report.outcome, report.output.feature, report.baseline) == (Outcome.REJECTED, "entry 1", 2)
         assert report.counterexample.replay()
-    assert local_consistency(h).error == 0
+    assert local_consistency(h.with_inputs(np.random.default_rng(0).normal(size=(8, 2)))).error == 0
 
 
 @pytest.mark.parametrize("kind", [np.float32, np.uint8])

@@ -84,7 +84,7 @@ def test_the_right_subspaces_pass_on_held_out_inputs_and_units_do_not():
 def test_a_linear_probe_separates_classes_along_a_line():
     low = Circuit({"x": 5}, {"h": batched(lambda x: 0.1 * x), "out": lambda h: round(10 * h)})
     h = Hypothesis(low, Circuit({"x": 5}, {"h": lambda x: "abcde"[x], "out": lambda h: "abcde".index(h)}))
-    assert local_consistency(h)
+    assert local_consistency(h.with_tau({"h": lambda h: "abcde"[round(10 * h)]}))
     assert learn_tau(h)["h"](0.21) == "c"
     assert causal_abstraction(h).outcome is Outcome.NOT_APPLICABLE
 

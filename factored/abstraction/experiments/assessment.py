@@ -1,44 +1,60 @@
-"""From the outcomes at each node to figures, a tau, an outcome and a counterexample."""
+"""From the cases at each node to a report: its outcome, the reason for it and a counterexample."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from numbers import Number, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from factored.abstraction.counterexample import Counterexample, alike, differ
-from factored.abstraction.experiments.averages import Mean, average, bounds, shown
-from factored.abstraction.experiments.case_tables import CaseWeights, shares
+from factored.abstraction.counterexample import Counterexample
+from factored.abstraction.experiments.averages import shown
+from factored.abstraction.experiments.inferred_tau import best_table, fitted_tau
+from factored.abstraction.experiments.node_figures import NodeComparison, Side, quantities
+from factored.abstraction.experiments.options import Options
 from factored.abstraction.experiments.trial import Observed, Trial
+from factored.abstraction.hypothesis import Hypothesis
 from factored.abstraction.report import Basis, Figures, Outcome, Report
-from factored.abstraction.tau import LinearProbe, Tau, ValueMap, as_node, hashable
+from factored.abstraction.tau import ValueMap, as_node
 from factored.base.errors import InputError, located
-from factored.causal.circuits.batch import Codec, Mechanism, NodeColumn, row_labels
+from factored.causal.circuits.batch import Mechanism
+from factored.causal.circuits.codecs import Codec
 from factored.causal.circuits.nodes import Node, batched
+from factored.causal.circuits.prompts import object_rows
+from factored.causal.circuits.rounding import Rounding
 from factored.lattice.ground import Indices
-from factored.lattice.labels import first_positions
-from factored.lattice.partition import Partition
-from factored.sets.probability.probabilities import totals
 
-__all__ = ["Judgement", "concluded", "distances", "judged", "natural_tau"]
+__all__ = ["Judgement", "concluded", "distances", "judged", "with_probes_held_out"]
 
-_Side = tuple[Codec, NodeColumn]
+_RERUNS = 16
+"""How many failing cases are run alone, in search of one that fails again."""
+_CHEAP_TABLE = 2**14
+"""The largest table that is made only to learn which outputs are possible."""
 
 
 @dataclass(frozen=True)
 class Judgement:
-    """The result at one high node."""
+    """The result at one high node.
+
+    Attributes
+    ----------
+    counterexample
+        Looks for a failing case that also fails when it is run alone.
+    is_borderline
+        The node passes only if rounding was larger than it usually is.
+    other_type
+        The values found and those expected cannot be compared.
+    """
 
     figures: Figures
     basis: Basis
     tau: ValueMap | None
     reason: str
-    counterexample: Callable[[], Counterexample]
+    counterexample: Callable[[], Counterexample | None]
+    is_borderline: bool
     other_type: bool
     by_input: Mapping[int, Figures]
 
@@ -57,49 +73,74 @@ def judged(
 
     With the experiment's `base_keys`, the figures are also given by input.
     """
-    hypothesis, high = trial.hypothesis, trial.high.codecs[name]
-    expected: _Side = high, seen.high
+    hypothesis, options, high = trial.hypothesis, trial.options, trial.high.codecs[name]
+    is_output, by_means = name == hypothesis.high.output, measure == "expectation"
+    expected: Side = high, seen.high
     tau, witnesses, is_probe = hypothesis.tau.get(name), None, False
-    if name == hypothesis.high.output:
-        found: _Side = trial.codecs(name)[0], seen.low[0]
+    if is_output:
+        found: Side = trial.codecs(name)[0], seen.low[0]
         if against_base:
             expected = found[0], trial.low_values[hypothesis.low.output][seen.base]
     else:
         if is_probe := tau is None and any(codec.real for codec in trial.codecs(name)):
-            tau = natural_tau(trial, name)
+            tau = fitted_tau(trial, name)
         elif tau is None:
-            tau, witnesses = _inferred(trial, name, seen.low, seen.high, seen.weights)
+            tau, witnesses = best_table(trial, name, seen.low, seen.high, seen.weights)
         found = high, trial.translate(name, seen.low, tau)
-    with located(f"node {name!r}"):
-        distance, apart = distances(trial.settings.distance_at(name), found, expected)
-    comparison = _NodeComparison(
-        trial, seen.basis, measure, comparisons, apart, seen.weights, found, expected
+    given, rounding = (
+        options.distance_at(name),
+        trial.rounding(c.array(column) for c, column in (found, expected)),
     )
-    figures = comparison.figures(np.arange(len(apart)))
+    with located(f"node {name!r}"):
+        distance, apart = distances(given, found, expected, replace(rounding, generous=True))
+    circuit, node = (hypothesis.low, hypothesis.low.output) if is_output else (hypothesis.high, name)
+    is_sampled = seen.basis is Basis.SAMPLED
+    possible = _possible(trial, is_output, node) if is_sampled and by_means else np.empty(0)
+    comparison = NodeComparison(
+        quantities(
+            found, expected, seen.weights, possible=possible, categorical=circuit.nodes[node].categorical
+        ),
+        apart,
+        seen.weights,
+        seen.patched,
+        by_means,
+        options.tolerance,
+        rounding,
+        options.confidence if is_sampled else None,
+        comparisons,
+    )
+    everything = np.arange(len(apart))
+    figures = comparison.figures(everything)
+    is_borderline = False
+    if rounding.bits < 64 and not (figures.fails or given):
+        is_close = not distances(None, found, expected, rounding)[1].any()
+        may_differ = by_means or options.tolerance
+        is_borderline = not is_close and (not may_differ or comparison.exceeds(everything, rounding))
 
-    def counterexample() -> Counterexample:
-        row = int((apart != 0).argmax())
-        rows = [row] if witnesses is None or witnesses[row] == row else [int(witnesses[row]), row]
-        return Counterexample(name, tuple(map(seen.case, rows)), hypothesis, distance, tau, against_base)
+    def counterexample() -> Counterexample | None:
+        failing = np.flatnonzero(apart != 0)
+        for row in failing[:: math.ceil(len(failing) / _RERUNS)].tolist():
+            rows = [row] if witnesses is None or witnesses[row] == row else [int(witnesses[row]), row]
+            cases = tuple(map(seen.case, rows))
+            example = Counterexample(
+                name, cases, hypothesis, distance, tau and trial.applied(tau), against_base
+            )
+            if example.shows_a_failure:
+                return example
+        return None
 
-    if measure == "expectation":
-        reason = f"the mean at {name!r} is {shown(figures.expectation)}, against {shown(figures.baseline)}"
-    elif trial.settings.tolerance:
-        allowed = float(trial.settings.tolerance)
-        reason = f"the error at {name!r} is {shown(figures.error)}, where {allowed:g} is allowed"
-    elif witnesses is not None:
-        reason = f"no tau exists for {name!r}"
-    else:
-        reason = f"the accuracy at {name!r} is {shown(figures.accuracy)}"
+    reason = (
+        f"no tau exists for {name!r}" if witnesses is not None and not (by_means or options.tolerance) else ""
+    )
     return Judgement(
         figures,
         seen.basis,
         tau,
-        reason + ", under the linear tau fitted to it" * is_probe,
+        (reason or _reason(name, figures, comparison))
+        + (", under the linear tau fitted to it" if is_probe else ""),
         counterexample,
-        other_type=tau is None
-        and not trial.settings.distance_at(name)
-        and not _kinds(found) & _kinds(expected),
+        is_borderline,
+        other_type=tau is None and not given and not _kinds(found) & _kinds(expected),
         by_input={} if base_keys is None else _by_input(trial, comparison, seen.base, base_keys),
     )
 
@@ -117,20 +158,25 @@ def concluded(trial: Trial, method: str, judgements: Mapping[Any, Judgement], va
         if gap
         else f"every {'sample' if basis is Basis.SAMPLED else 'case'} agrees",
         basis,
-        trial.settings.sample_size if basis is Basis.SAMPLED else None,
+        trial.options.sample_size if basis is Basis.SAMPLED else None,
         nodes,
         tau={name: each.tau for name, each in judgements.items() if each.tau is not None},
         by_input=judgements[output].by_input if output in judgements else {},
     )
     if any(each.other_type for each in judgements.values()):
         reason = "the outputs are of different types, and no distance between them is given"
-        nodes = {name: replace(figures, fails=False) for name, figures in nodes.items()}
-        return replace(report, outcome=Outcome.NOT_APPLICABLE, reason=reason, nodes=nodes)
-    for each in judgements.values():
-        if each.figures.fails:
+        return _undecided(report, Outcome.NOT_APPLICABLE, reason)
+    failing = [each for each in judgements.values() if each.figures.fails]
+    for each in failing:
+        if counterexample := each.counterexample():
             return replace(
-                report, outcome=Outcome.REJECTED, reason=each.reason, counterexample=each.counterexample()
+                report, outcome=Outcome.REJECTED, reason=each.reason, counterexample=counterexample
             )
+    if failing:
+        reason = f"{failing[0].reason}, but the failing cases that were run again, one at a time, agree"
+        return _undecided(report, Outcome.UNREFUTED, reason)
+    if any(each.is_borderline for each in judgements.values()):
+        return _undecided(report, Outcome.UNREFUTED, "cases differ, by no more than rounding may explain")
     if vacuity:
         return replace(report, outcome=Outcome.VACUOUS, reason=vacuity)
     if basis is Basis.SAMPLED or (basis is Basis.FLOATS and gap):
@@ -138,144 +184,87 @@ def concluded(trial: Trial, method: str, judgements: Mapping[Any, Judgement], va
     return report
 
 
-def natural_tau(trial: Trial, name: Hashable) -> ValueMap:
-    """Return the map that best fits a node's values on the inputs: a table, or linear for real values."""
-    used = np.flatnonzero(trial.counts)
-    low = [column[used] for column in trial.group(name, trial.low_values)]
-    high, codec, weights = trial.high_values[name][used], trial.high.codecs[name], trial.counts[used]
-    if not any(each.real for each in trial.codecs(name)):
-        return _inferred(trial, name, low, high, weights)[0]
-    arrays = [each.array(column) for each, column in zip(trial.codecs(name), low, strict=True)]
-    with located(f"tau of {name!r}"):
-        if codec.real:
-            return batched(LinearProbe.regression(arrays, high, shares(weights)))
-        labels = row_labels([high], len(high))
-        return batched(
-            LinearProbe.classifier(
-                arrays, labels, codec.array(high[first_positions(labels)]), shares(weights)
-            )
-        )
+def with_probes_held_out(
+    method: Callable[[Trial], Report], hypothesis: Hypothesis, options: Options
+) -> Report:
+    """Run a method so that no linear probe is judged on an input that it was fitted to.
+
+    A failure is then a rejection only if the probes also fail with the help of those inputs. Otherwise a
+    linear tau may well exist, and the inputs were too few to find it.
+    """
+    trial = Trial(hypothesis, options)
+    report = method(trial)
+    probes = [probe for probe in trial.held_out_probes.values() if probe.was_needed]
+    if report.outcome is not Outcome.REJECTED or not probes:
+        return report
+    if not method(Trial(hypothesis, options, hold_out=False)).passed:
+        return report
+    if all(probe.beats_a_guess(options.confidence) for probe in probes):
+        reason = f"{report.reason}, though a linear tau that has seen these very inputs passes"
+        return _undecided(report, Outcome.UNREFUTED, reason)
+    reason = "on unseen inputs the linear tau is no better than a guess; give more inputs, or tau="
+    return _undecided(report, Outcome.NOT_APPLICABLE, reason)
 
 
-def distances(given: Callable[..., Any] | None, found: _Side, expected: _Side) -> tuple[Node, NDArray[Any]]:
-    """Return the distance given, or else the default, and its value on each row."""
-    distance = as_node(given) if given else _disagreement(found, expected)
+def distances(
+    given: Callable[..., Any] | None, found: Side, expected: Side, rounding: Rounding
+) -> tuple[Node, NDArray[Any]]:
+    """Return the distance given, or else the one that is 1 past `rounding`, and its value on each row."""
+    if given:
+        distance = as_node(given)
+    elif found[0].real or expected[0].real:
+        distance = batched(rounding.differ)
+    else:
+        distance = Node(lambda a, b: not rounding.alike(a, b))
     codec = Codec("the distance", real=distance.batched)
-    apart = codec.array(
-        Mechanism(distance, [found[0], expected[0]], codec)([found[1], expected[1]], len(found[1]))
-    )
+    mechanism = Mechanism(distance, [found[0], expected[0]], codec)
+    apart = codec.array(mechanism([found[1], expected[1]], len(found[1])))
     is_number = apart.dtype.kind in "biuf" or all(isinstance(each, Real) for each in apart)
     if apart.ndim != 1 or not is_number or not ((apart >= 0) & (apart < math.inf)).all():
         raise InputError(f"{codec.owner} must be one finite number for each case, 0 or more")
     return distance, apart
 
 
-def _disagreement(*sides: _Side) -> Node:
-    """Return the distance that is 1 for values that differ. Tiny floats have a tiny rounding."""
-    arrays = [codec.array(column) for codec, column in sides]
-    scale = min(
-        1.0, max((float(np.abs(a).max(initial=0)) for a in arrays if a.dtype.kind == "f"), default=1.0)
-    )
-    if any(codec.real for codec, _ in sides):
-        return batched(partial(differ, scale=scale))
-    return Node(lambda a, b: not alike(a, b, scale=scale))
+def _undecided(report: Report, outcome: Outcome, reason: str) -> Report:
+    nodes = {name: replace(figures, fails=False) for name, figures in report.nodes.items()}
+    return replace(report, outcome=outcome, reason=reason, nodes=nodes, counterexample=None)
 
 
-def _inferred(
-    trial: Trial, name: Hashable, low: Any, high: NodeColumn, weights: CaseWeights
-) -> tuple[Tau, Indices]:
-    """Return the map that is right most often and, for each row, a row that shows its low value's entry."""
-    size = len(high)
-    by_low = Partition.from_labels(row_labels(low, size))
-    by_high = Partition.from_labels(row_labels([high], size))
-    best = first_positions(by_low.labels)
-    # A tau exists exactly when the low values refine the high ones.
-    if not by_high <= by_low:
-        pairs = by_low.common_refinement(by_high).labels
-        heaviest = np.argsort(-totals(weights, pairs)[pairs], kind="stable")
-        best = heaviest[first_positions(by_low.labels[heaviest])]
-    values = map(hashable, trial.high.codecs[name].decode(high[best]))
-    entries = dict(zip(trial.decode(name, [column[best] for column in low]), values, strict=True))
-    return Tau.from_mapping(entries), best[by_low.labels]
+def _reason(name: Hashable, figures: Figures, comparison: NodeComparison) -> str:
+    if comparison.by_means:
+        found, expected = shown(figures.expectation), shown(figures.baseline)
+        reason = f"the mean {'of ' + figures.feature + ' ' if figures.feature else ''}at {name!r} is {found}"
+        if figures.fails and found == expected:
+            return f"{reason}, which is off by {shown(comparison.gap(np.arange(len(comparison.apart))))}"
+        return f"{reason}, against {expected}"
+    if comparison.tolerance:
+        allowed = float(comparison.tolerance)
+        return f"the error at {name!r} is {figures.shown_error}, where {allowed:g} is allowed"
+    return f"the accuracy at {name!r} is {figures.shown_accuracy}"
 
 
-class _NodeComparison:
-    """The figures on all rows of a node, or on some."""
-
-    def __init__(
-        self,
-        trial: Trial,
-        basis: Basis,
-        measure: str,
-        comparisons: int,
-        apart: NDArray[Any],
-        weights: CaseWeights,
-        found: _Side,
-        expected: _Side,
-    ) -> None:
-        self.measure, self.apart, self.weights = measure, apart, weights
-        self.tolerance = trial.settings.tolerance
-        self.found, self.expected, self.feature, features = _numbers(found, expected, weights)
-        self.confidence = trial.settings.confidence if basis is Basis.SAMPLED else None
-        # A rejection allows for how many means were looked at.
-        self.strict = self.confidence and 1 - (1 - self.confidence) / (comparisons * features)
-
-    def figures(self, rows: Indices) -> Figures:
-        apart, found, expected = self.apart[rows], self.found[rows], self.expected[rows]
-        weights, agrees = self.weights[rows], not (apart != 0).any()
-        error, accuracy, expectation, baseline = (
-            average(values, weights, self.confidence) for values in (apart, apart == 0, found, expected)
-        )
-        if agrees or (self.measure == "samplewise" and not self.tolerance):
-            fails = not agrees
-        elif self.measure == "samplewise":
-            fails = self._exceeds(average(apart, weights, self.strict), apart)
-        else:
-            gaps = found.astype(object) - expected.astype(object)
-            fails = self._exceeds(average(gaps, weights, self.strict), found)
-        return Figures(error, accuracy, agrees, expectation, baseline, self.feature, fails)
-
-    def _exceeds(self, figure: Mean, values: NDArray[Any]) -> bool:
-        rounding = 1e-9 * float(np.abs(values.astype(np.float64)).max()) if isinstance(figure, float) else 0
-        lower, upper = bounds(figure)
-        return bool(max(lower, -upper) > self.tolerance + rounding)
+def _possible(trial: Trial, is_low: bool, node: Hashable) -> NDArray[Any]:
+    """Return values that a node can have: all, if they are cheap to list, or else those on the inputs."""
+    circuit = trial.hypothesis.low if is_low else trial.hypothesis.high
+    evaluator, columns = (trial.low, trial.low_values) if is_low else (trial.high, trial.high_values)
+    seen = evaluator.codecs[node].array(columns[node])
+    # A function that is undefined off the inputs leaves the domain unknown.
+    with suppress(InputError):
+        for each in [] if circuit.nodes[node].domain else circuit.cone([node]):
+            if math.prod(len(circuit.domain(parent)) for parent in circuit.parents(each)) > _CHEAP_TABLE:
+                return seen
+        return seen if seen.ndim > 1 else object_rows(circuit.domain(node))
+    return seen
 
 
-def _by_input(trial: Trial, comparison: _NodeComparison, base: Indices, keys: Indices) -> dict[int, Figures]:
+def _by_input(trial: Trial, comparison: NodeComparison, base: Indices, keys: Indices) -> dict[int, Figures]:
     order = np.argsort(base, kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(base[order])) + 1)
     figures = {base[rows[0]]: comparison.figures(rows) for rows in groups}
     return {i: figures[keys[i]] for i in np.flatnonzero(trial.base_counts).tolist() if keys[i] in figures}
 
 
-def _numbers(
-    found: _Side, expected: _Side, weights: CaseWeights
-) -> tuple[NDArray[Any], NDArray[Any], str | None, int]:
-    """Return both sides as numbers, what the numbers stand for, and among how many that was chosen."""
-    first, second = (codec.array(column) for codec, column in (found, expected))
-    are_finite = all(a.size and a.dtype.kind in "biuf" and np.isfinite(a).all() for a in (first, second))
-    if are_finite and first.shape == second.shape:
-        if first.ndim == 1:
-            return first, second, None, 1
-        if found[0].real or expected[0].real:
-            first, second = (array.reshape(len(array), -1) for array in (first, second))
-            entry = int(np.abs(shares(weights) @ first - shares(weights) @ second).argmax())
-            return first[:, entry], second[:, entry], f"entry {entry}", first.shape[1]
-    values = [list(map(hashable, codec.decode(column))) for codec, column in (found, expected)]
-    if all(
-        isinstance(value, Real) and value not in (math.inf, -math.inf) for side in values for value in side
-    ):
-        return np.array(values[0], object), np.array(values[1], object), None, 1
-    gaps: dict[Any, Any] = defaultdict(int)
-    for a, b, weight in zip(*values, weights.tolist(), strict=True):
-        gaps[a] += weight
-        gaps[b] -= weight
-    widest = max(gaps, key=lambda value: abs(gaps[value]))
-    first, second = (np.array([value == widest for value in side]) for side in values)
-    return first, second, f"[value = {widest!r}]", len(gaps)
-
-
-def _kinds(side: _Side) -> set[type]:
+def _kinds(side: Side) -> set[type]:
     codec, column = side
     values = codec.decode(column[:1] if codec.real else np.unique(column))
     return {

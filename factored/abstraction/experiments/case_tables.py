@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from factored.causal.circuits.batch import NodeColumn, row_labels
+from factored.causal.circuits.codecs import NodeColumn, row_labels
 from factored.lattice.ground import Indices
 from factored.lattice.labels import block_count, first_positions
 from factored.sets.probability.probabilities import totals

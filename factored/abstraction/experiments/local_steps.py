@@ -9,7 +9,7 @@ from factored.abstraction.counterexample import Case, intervened
 from factored.abstraction.experiments.case_tables import CaseTable, Urn
 from factored.abstraction.experiments.trial import RowSource, Trial
 from factored.abstraction.tau import ValueMap
-from factored.causal.circuits.batch import NodeColumn
+from factored.causal.circuits.codecs import NodeColumn
 from factored.causal.circuits.nodes import reachable
 
 __all__ = ["LocalStep"]

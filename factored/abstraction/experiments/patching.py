@@ -11,13 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from factored.abstraction.counterexample import Case, alike, interchanged, intervened
+from factored.abstraction.counterexample import Case, interchanged, intervened
 from factored.abstraction.experiments.case_tables import CaseTable, Urn, whole
 from factored.abstraction.experiments.options import choice
 from factored.abstraction.experiments.trial import RowSource, Trial
 from factored.abstraction.hypothesis import Hypothesis
 from factored.base.errors import InputError, unknown_name
-from factored.causal.circuits.batch import NodeColumn
+from factored.causal.circuits.codecs import NodeColumn
+from factored.causal.circuits.rounding import Rounding
+from factored.lattice.count import is_integer
 from factored.lattice.ground import Indices, listed_elements
 
 __all__ = ["PatchGroup", "Patching", "patch_groups"]
@@ -103,17 +105,21 @@ class Patching:
         everything = [column for group in drawn for column in columns[group]]
         self._shared = Urn.of_distinct(everything, trial.counts) if shared_source else None
         self._sources = {group: self._source_urn(columns[group], self._pools.get(group)) for group in drawn}
-        self._coins = {group: self._coin(len(chosen) - earlier) for earlier, group in enumerate(drawn)}
+        # The groups whose patching makes a case count as patched. Some may have no effect at all.
+        inner = [group for group in chosen if group.low[0] not in trial.hypothesis.low.inputs]
+        self._counted = (inner or list(chosen)) if len(compared) == 1 and not keep_high else []
+        self._idle = [group for group in self._counted if group not in drawn]
+        self._coins = {
+            group: self._coin(len(chosen) - earlier) for earlier, group in enumerate([*drawn, *self._idle])
+        }
         sets_of_each_size = whole([math.comb(len(chosen), k) for k in self.sizes])
         self._how_many = Urn(np.array(self.sizes), sets_of_each_size) if self.sizes else None
 
     def changes_a_value(self) -> bool:
         """Return whether any patch can give a low node another value than it has on the base."""
-        partition = self.trial.partition
-        return self.sizes != [0] and any(
-            not partition([self._values[_LOW, name] for name in group.low])
-            <= partition([self._pools[group]] if group in self._pools else [])
-            for group in self._sources
+        trial = self.trial
+        return self.sizes != [0] and not all(
+            trial.partition(group.low) <= trial.grouped(self._pools.get(group)) for group in self._sources
         )
 
     def run(self, source: RowSource, size: int) -> Mapping[Any, CaseTable]:
@@ -121,6 +127,8 @@ class Patching:
         trial, rows, found = self.trial, CaseTable(source, size), {}
         base = rows.draw("base", self._bases)
         rows.columns = {key: column.take(base, axis=0) for key, column in self._from_base.items()}
+        if self._counted:
+            rows.columns["patched"] = np.zeros(rows.size, np.bool_)
         if self._how_many:
             left = rows.draw("size", self._how_many)
             rows.columns["left"] = left
@@ -128,16 +136,14 @@ class Patching:
             shared = rows.draw("shared", self._shared)
             rows.columns["shared"] = shared
         for number, step in enumerate(self._steps):
-            trial.settings.deadline.check()
+            trial.options.deadline.check()
             group = self._group_of.get(step)
             if group and group not in rows.columns:
                 self._draw(rows, group)
             self._compute(rows, step, group)
             level, name = step
             if level == _HIGH and name in self.compared:
-                low = [rows.columns[_LOW, member] for member in trial.hypothesis.alignment[name]]
-                base_key = rows.columns["base"] if name == trial.hypothesis.high.output else None
-                found[name] = rows.view(trial.observation(low, rows.columns[step], base_key))
+                found[name] = self._observed(rows, name)
             for key in {step, *self._reads(step)}:
                 if self._last_read[key] == number:
                     del rows.columns[key]
@@ -152,35 +158,50 @@ class Patching:
         }
 
         def built(patched: Iterable[PatchGroup]) -> Case:
-            return interchanged(
-                hypothesis, base, {low: sources[group] for group in patched for low in group.low}
-            )
+            return interchanged(hypothesis, base, {low: sources[g] for g in patched for low in g.low})
 
-        def outcome(patched: Sequence[PatchGroup]) -> tuple[Any, ...]:
-            self.trial.settings.deadline.check()
-            low = {n: full.low_patches[n] for group in patched for n in group.low}
-            case = intervened(
-                hypothesis, base, low, {n: full.high_patches[n] for s in patched for n in s.high}
-            )
+        def outcome(case: Case) -> tuple[Any, ...]:
             return case.high_trace[name], *(case.low_trace[member] for member in hypothesis.alignment[name])
 
-        full = built(sources)
-        wanted = outcome(list(sources))
-        return built(_shrunk(list(sources), lambda fewer: alike(outcome(fewer), wanted, scale=0)))
+        def suffices(patched: Sequence[PatchGroup]) -> bool:
+            self.trial.options.deadline.check()
+            low = {node: full.low_patches[node] for group in patched for node in group.low}
+            high = {node: full.high_patches[node] for group in patched for node in group.high}
+            return Rounding(scale=0).alike(outcome(intervened(hypothesis, base, low, high)), outcome(full))
 
-    def _draw(self, rows: CaseTable, group: PatchGroup) -> None:
-        """Add the column of a group's source, which is -1 where the group is not patched."""
+        full = built(sources)
+        needed = _shrunk(list(sources), suffices)
+        return full if len(needed) == len(sources) else built(needed)
+
+    def _observed(self, rows: CaseTable, name: Hashable) -> CaseTable:
+        """Return the rows with only the columns that are reported for a high node."""
+        hypothesis = self.trial.hypothesis
+        for group in self._idle:
+            self._toss(rows, group)
+        low = [rows.columns[_LOW, member] for member in hypothesis.alignment[name]]
+        base = rows.columns["base"] if name == hypothesis.high.output else None
+        columns = self.trial.observation(low, rows.columns[_HIGH, name], base)
+        return rows.view(columns | {"patched": rows.columns["patched"]} if self._counted else columns)
+
+    def _toss(self, rows: CaseTable, group: PatchGroup) -> Indices:
+        """Return, for each row, 1 if a group is patched and else 0."""
         if self.sizes:
             rows.columns["block"] = rows.columns["left"]
         patched = rows.draw("coin", self._coins[group], "block" if self.sizes else None)
         if self.sizes:
             rows.columns["left"] = rows.columns["left"] - patched
+        if group in self._counted:
+            rows.columns["patched"] = rows.columns["patched"] | (patched > 0)
+        return patched
+
+    def _draw(self, rows: CaseTable, group: PatchGroup) -> None:
+        """Add the column of a group's source, which is -1 where the group is not patched."""
+        patched = self._toss(rows, group)
         if self._shared:
             drawn = rows.note(group, np.where(patched, rows.columns["shared"], -1))
         else:
-            rows.columns["block"] = (
-                patched * (rows.columns.pop(("pool", group)) + 1) if group in self._pools else patched
-            )
+            block = rows.columns.pop(("pool", group)) + 1 if group in self._pools else 1
+            rows.columns["block"] = np.where(patched, block, 0)
             drawn = rows.draw(group, self._sources[group], "block")
         rows.columns[group] = drawn
 
@@ -276,7 +297,7 @@ def _sizes(size: int | Iterable[int] | None, count: int) -> list[int]:
     if size is None:
         return []
     sizes = listed_elements(size) if isinstance(size, Iterable) else [size]
-    if not sizes or not all(isinstance(each, int | np.integer) and 0 <= each <= count for each in sizes):
+    if not sizes or not all(is_integer(each) and 0 <= int(each) <= count for each in sizes):
         raise InputError(
             f"size must be one or more numbers from 0 to {count}, the count of nodes to patch, not {size!r}"
         )

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from factored.abstraction.counterexample import Case
 from factored.abstraction.experiments.case_tables import (
@@ -16,13 +17,17 @@ from factored.abstraction.experiments.case_tables import (
     TooLargeError,
     whole,
 )
-from factored.abstraction.experiments.options import Settings
+from factored.abstraction.experiments.options import Options
 from factored.abstraction.hypothesis import Hypothesis
+from factored.abstraction.inputs import joined
+from factored.abstraction.probes import HeldOutProbe, LinearProbe
 from factored.abstraction.report import Basis
 from factored.abstraction.tau import Tau, ValueMap, as_node, packed
 from factored.base.errors import InputError, located, unknown_name
-from factored.causal.circuits.batch import Codec, Mechanism, NodeColumn, row_labels
-from factored.causal.circuits.nodes import Node
+from factored.causal.circuits.batch import Evaluator, Mechanism
+from factored.causal.circuits.codecs import Codec, NodeColumn, row_labels
+from factored.causal.circuits.nodes import Node, batched
+from factored.causal.circuits.rounding import Rounding, float_bits, typical_size
 from factored.lattice.ground import Indices, Mask
 from factored.lattice.labels import first_positions
 from factored.lattice.partition import Partition
@@ -62,29 +67,50 @@ class Observed:
     ----------
     base
         For each row, the input that stands for the base. See `Trial.base_keys`.
+    patched
+        For each row, whether a node is patched in it, where that is a question.
     """
 
     low: Sequence[NodeColumn]
     high: NodeColumn
     base: Indices
+    patched: Mask | None
     weights: CaseWeights
     basis: Basis
     case: Callable[[int], Case]
 
 
 class Trial:
-    """One run of a method. `bases` are further inputs, which replace the hypothesis's own as bases."""
+    """One run of a method on a hypothesis.
+
+    Parameters
+    ----------
+    bases
+        Further inputs, which replace the hypothesis's own as bases.
+    hold_out
+        Never let a linear probe answer for a value that it was fitted to.
+    """
 
     def __init__(
-        self, hypothesis: Hypothesis, settings: Settings, bases: Mapping[Any, NodeColumn] | None = None
+        self,
+        hypothesis: Hypothesis,
+        options: Options,
+        *,
+        bases: Mapping[Any, NodeColumn] | None = None,
+        hold_out: bool = True,
     ) -> None:
         if not isinstance(hypothesis, Hypothesis):
             raise InputError(f"expected a Hypothesis, not {type(hypothesis).__name__}")
-        for name in settings.distance if isinstance(settings.distance, Mapping) else ():
+        for name in options.distance if isinstance(options.distance, Mapping) else ():
             if name not in hypothesis.alignment:
                 raise unknown_name("aligned high node in distance:", name, hypothesis.alignment)
-        self.hypothesis, self.settings, self._bases = hypothesis, settings, bases
-        self.low, self.high = hypothesis.low.evaluator(), hypothesis.high.evaluator()
+        self.hypothesis, self.options, self._bases = hypothesis, options, bases
+        self.low, self.high = (
+            Evaluator(circuit.inputs, circuit.nodes, store_inputs=True, progress=options.advance)
+            for circuit in (hypothesis.low, hypothesis.high)
+        )
+        self._hold_out = hold_out
+        self.held_out_probes: dict[LinearProbe, HeldOutProbe] = {}
         self._pools: dict[Hashable, Indices] = {}
 
     @cached_property
@@ -107,13 +133,10 @@ class Trial:
     @cached_property
     def low_values(self) -> dict[Any, NodeColumn]:
         """Each low node's value on each input."""
-        columns = self.hypothesis.columns
-        if self._bases is not None:
-            for name, column in columns.items():
-                if column.shape[1:] != self._bases[name].shape[1:]:
-                    raise InputError(f"input {name!r} has the shape {column.shape[1:]} in the hypothesis")
-            columns = {name: np.concatenate([column, self._bases[name]]) for name, column in columns.items()}
-        return self.low.run(columns, self.size)
+        own, codecs = self.hypothesis.columns, self.low.codecs
+        columns = own if self._bases is None else joined([own, self._bases])
+        stored = {name: codecs[name].encode(column) for name, column in columns.items() if codecs[name].real}
+        return self.low.run({**columns, **stored}, self.size)
 
     @cached_property
     def high_values(self) -> dict[Any, NodeColumn]:
@@ -147,27 +170,57 @@ class Trial:
         codecs = self.codecs(name)
         identity = Node(packed, batched=len(codecs) == 1 and codecs[0].real)
         with located(f"tau of {name!r}"):
-            function = as_node(tau or self.hypothesis.tau.get(name, identity))
+            function = as_node(self.applied(tau or self.hypothesis.tau.get(name, identity)))
             return Mechanism(function, codecs, self.high.codecs[name])(low, len(low[0]))
+
+    def applied(self, tau: ValueMap) -> ValueMap:
+        """Return what stands in for a map in this trial: for a linear probe, its held-out form."""
+        probe = as_node(tau).function
+        if not (self._hold_out and isinstance(probe, LinearProbe)):
+            return tau
+        if probe not in self.held_out_probes:
+            self.held_out_probes[probe] = HeldOutProbe(probe)
+        return batched(self.held_out_probes[probe])
+
+    def rounding(self, compared: Iterable[NDArray[Any]]) -> Rounding:
+        """Return the standard of agreement for some values, which carry the rounding of all earlier nodes."""
+        arrays = list(compared)
+        return Rounding(typical_size(arrays), min(self._bits, float_bits(arrays)))
+
+    @cached_property
+    def _bits(self) -> int:
+        """The width of the narrowest floats that a real node of either circuit holds."""
+        low = [name for name in self.hypothesis.low.nodes if self.low.codecs[name].real]
+        high = [name for name in self.hypothesis.high.nodes if self.high.codecs[name].real]
+        if not (low or high) or not self.hypothesis.has_inputs:
+            return 64
+        return min(
+            [self.low.codecs[name].bits(self.low_values[name]) for name in low]
+            + [self.high.codecs[name].bits(self.high_values[name]) for name in high]
+        )
 
     def covers(self, name: Hashable, low: Sequence[NodeColumn], tau: ValueMap | None) -> Mask:
         """Return the rows of low columns that `tau` has an entry for."""
         if not isinstance(tau, Tau):
             return np.ones(len(low[0]), np.bool_)
-        has_entry = Node(lambda *values: packed(*values) in tau.mapping)
+        has_entry = Node(lambda *values: tau.key(*values) in tau.mapping)
         return Mechanism(has_entry, self.codecs(name), Codec("tau", [False, True]))(low, len(low[0])) > 0
 
     def pool(self, name: Hashable) -> Indices:
         """Return the labels of the inputs' partition by a high node's value."""
         if name not in self._pools:
-            self._pools[name] = row_labels([self.high_values[name]], self.size)
+            self._pools[name] = self.high.labels(self.high_values, [name], self.size)
         return self._pools[name]
 
-    def partition(self, columns: Sequence[NodeColumn]) -> Partition:
-        """Return the partition, by their values in some columns, of the inputs that have any weight."""
+    def partition(self, names: Iterable[Hashable]) -> Partition:
+        """Return the partition, by the values of some low nodes, of the inputs that have any weight."""
+        return self.grouped(self.low.labels(self.low_values, names, self.size))
+
+    def grouped(self, labels: Indices | None) -> Partition:
+        """Return the partition, by their labels, of the inputs that have any weight. None is one block."""
         used = np.flatnonzero(self.counts)
-        labels = row_labels((column[used] for column in columns), len(used))
-        return Partition.from_labels(labels, None if len(used) == self.size else used)
+        kept = np.zeros(len(used), np.intp) if labels is None else labels[used]
+        return Partition.from_labels(kept, None if len(used) == self.size else used)
 
     def base_keys(self, columns: Iterable[NodeColumn]) -> Indices:
         """Return the input that stands for each as a base: the first with its low output and `columns`."""
@@ -183,7 +236,7 @@ class Trial:
 
     def observe(self, experiment: Experiment) -> dict[Any, Observed]:
         """Run an experiment on every case, or on a sample if they are too many or one is asked for."""
-        if self.settings.samples is None:
+        if self.options.samples is None:
             with suppress(TooLargeError):
                 return {
                     name: _observed(
@@ -201,12 +254,12 @@ class Trial:
         return RowAllowance(EXACT_REAL_ROWS if is_real else EXACT_ROWS)
 
     def _sample(self, experiment: Experiment) -> dict[Any, Observed]:
-        samples = self.settings.sample_size
+        samples = self.options.sample_size
         step = max(1, min(_BATCH, _BATCH_CELLS // experiment.width))
 
         def batch(start: int) -> Mapping[Any, CaseTable]:
             return experiment.run(
-                np.random.default_rng([self.settings.seed, start]), min(step, samples - start)
+                np.random.default_rng([self.options.seed, start]), min(step, samples - start)
             )
 
         # Only each batch's distinct outcomes are kept. A case is found by running its batch again.
@@ -216,10 +269,10 @@ class Trial:
 
         parts: dict[Any, list[tuple[dict[Any, NodeColumn], CaseWeights, Indices]]] = {}
         for start in range(0, samples, step):
-            self.settings.advance("sampling", start, samples)
+            self.options.advance("sampling", start, samples)
             for name, rows in batch(start).items():
                 parts.setdefault(name, []).append((rows.columns, rows.weights, start + np.arange(rows.size)))
-        self.settings.progress("sampling", samples, samples)
+        self.options.progress("sampling", samples, samples)
         observed = {}
         for name, pieces in parts.items():
             columns, weights, places = zip(*pieces, strict=True)
@@ -235,4 +288,4 @@ class Trial:
 def _observed(rows: CaseTable, basis: Basis, case: Callable[[int], Case]) -> Observed:
     low = [column for key, column in rows.columns.items() if isinstance(key, int)]
     base = rows.columns.get("base", np.zeros(rows.size, np.intp))
-    return Observed(low, rows.columns["high"], base, rows.weights, basis, case)
+    return Observed(low, rows.columns["high"], base, rows.columns.get("patched"), rows.weights, basis, case)

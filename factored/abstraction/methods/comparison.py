@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import partial
-from typing import Unpack
 
-from factored.abstraction.experiments.averages import shown
-from factored.abstraction.experiments.options import Options, Settings
+from factored.abstraction.experiments.options import Distance, Options
 from factored.abstraction.hypothesis import Hypothesis
 from factored.abstraction.methods.interventions import interchange, scrub
 from factored.abstraction.methods.local import causal_abstraction, local_consistency
 from factored.abstraction.report import Report
 from factored.base.html import Cells, Displayable, Parts
+from factored.base.progress import Progress, silent
 
 __all__ = ["Comparison", "compare"]
 
@@ -47,16 +47,49 @@ class Comparison(Displayable, Mapping[str, Report]):
 
     def _parts(self) -> Parts:
         rows = [
-            (method, report.outcome, shown(report.error if report.nodes else None), report.how, report.reason)
+            (method, report.outcome, report.shown_error, report.how, report.reason)
             for method, report in self.items()
         ]
         yield Cells(["method", "outcome", "error", "basis", "why"], rows)
 
 
-def compare(hypothesis: Hypothesis, *, variants: bool = False, **options: Unpack[Options]) -> Comparison:
+def compare(
+    hypothesis: Hypothesis,
+    *,
+    variants: bool = False,
+    distance: Distance = None,
+    tolerance: float | Fraction = 0,
+    samples: int | None = None,
+    seed: int = 0,
+    confidence: float = 0.99,
+    time_limit: float | None = None,
+    progress: Progress = silent,
+) -> Comparison:
     """Run causal abstraction, interchange, local consistency and scrubbing, each with its defaults.
 
-    With `variants`, five more rows show the main other forms. A time limit is for all of them together.
+    Parameters
+    ----------
+    variants
+        Add five more rows, for the main other forms.
+    distance, tolerance, samples, seed, confidence, time_limit, progress
+        See `Options`. The time limit is for all methods together.
+
+    Returns
+    -------
+    Comparison
+        A mapping from each method's name to its report.
+
+    Raises
+    ------
+    InputError
+        If an option is malformed, or a function of either circuit fails.
+    UndecidedError
+        Past `time_limit`.
+
+    References
+    ----------
+    Jenner, Garriga-Alonso and Zverev, "A comparison of causal scrubbing, causal abstractions, and related
+    methods" (2023).
 
     Examples
     --------
@@ -64,7 +97,6 @@ def compare(hypothesis: Hypothesis, *, variants: bool = False, **options: Unpack
     >>> {method: report.passed for method, report in compare(hallucinated()).items()}
     {'causal abstraction': False, 'interchange': True, 'local consistency': False, 'scrubbing': True}
     """
-    settings, methods = Settings.of(options), _METHODS | _VARIANTS if variants else _METHODS
-    return Comparison(
-        {name: methods[name](hypothesis, **settings.rest_of(options)) for name in sorted(methods)}
-    )
+    options = Options(distance, tolerance, samples, seed, confidence, time_limit, progress)
+    methods = _METHODS | _VARIANTS if variants else _METHODS
+    return Comparison({name: methods[name](hypothesis, **options.keywords()) for name in sorted(methods)})

@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-from factored.abstraction.counterexample import alike
 from factored.abstraction.experiments.local_steps import LocalStep
 from factored.abstraction.experiments.trial import Trial
 from factored.abstraction.tau import Tau, ValueMap, packed
+from factored.causal.circuits.rounding import Rounding
 from factored.sat.solver import FALSE, TRUE, Solver
 
 __all__ = ["completed"]
@@ -20,7 +20,7 @@ def completed(
 
     If they do not, the entries are arbitrary.
     """
-    hypothesis, solver = trial.hypothesis, Solver(trial.settings.deadline)
+    hypothesis, solver = trial.hypothesis, Solver(trial.options.deadline)
     high = hypothesis.high
     unknown: dict[tuple[Any, Any], list[tuple[Any, int]]] = {}
 
@@ -45,7 +45,9 @@ def completed(
             for chosen in itertools.product(*map(candidates, step.parents, parents)):
                 given, literals = zip(*chosen, strict=True)
                 result = high.apply(name, dict(zip(step.parents, given, strict=True)))
-                agrees = (literal for value, literal in candidates(name, own) if alike(value, result))
+                agrees = (
+                    literal for value, literal in candidates(name, own) if Rounding().alike(value, result)
+                )
                 solver.add([next(agrees, FALSE), *(-literal for literal in literals)])
     is_possible = bool(solver.solve())
     spare: dict[Any, dict[Any, Hashable]] = {}

@@ -3,11 +3,14 @@
 import itertools
 from collections.abc import Container, Hashable, Mapping
 from dataclasses import replace
-from typing import Any, Literal, TypeAlias, Unpack
+from fractions import Fraction
+from functools import partial
+from typing import Any, Literal, TypeAlias
 
-from factored.abstraction.experiments.assessment import Judgement, concluded, judged, natural_tau
+from factored.abstraction.experiments.assessment import Judgement, concluded, judged, with_probes_held_out
+from factored.abstraction.experiments.inferred_tau import fitted_tau
 from factored.abstraction.experiments.local_steps import LocalStep
-from factored.abstraction.experiments.options import Options, Settings, choice
+from factored.abstraction.experiments.options import Distance, Options, choice
 from factored.abstraction.experiments.trial import Trial
 from factored.abstraction.hypothesis import Hypothesis
 from factored.abstraction.methods.completion import completed
@@ -15,6 +18,7 @@ from factored.abstraction.methods.interventions import check
 from factored.abstraction.report import Basis, Outcome, Report
 from factored.abstraction.tau import Tau, ValueMap, packed
 from factored.base.errors import LimitError, UndecidedError
+from factored.base.progress import Progress, silent
 from factored.causal.circuits.nodes import reachable
 
 __all__ = ["causal_abstraction", "learn_tau", "local_consistency"]
@@ -27,7 +31,13 @@ def causal_abstraction(
     *,
     over: Literal["domains", "realised"] = "domains",
     patch: Literal["all", "aligned"] = "all",
-    **options: Unpack[Options],
+    distance: Distance = None,
+    tolerance: float | Fraction = 0,
+    samples: int | None = None,
+    seed: int = 0,
+    confidence: float = 0.99,
+    time_limit: float | None = None,
+    progress: Progress = silent,
 ) -> Report:
     """Constructive causal abstraction: some tau makes the circuits commute under every hard intervention.
 
@@ -41,8 +51,24 @@ def causal_abstraction(
     patch
         Intervene on all low nodes, the high circuit ignoring those that are not aligned, or only on the
         aligned ones.
-    **options
+    distance, tolerance, samples, seed, confidence, time_limit, progress
         See `Options`.
+
+    Returns
+    -------
+    Report
+        With tau if the hypothesis is accepted, and a counterexample if it is rejected.
+
+    Raises
+    ------
+    InputError
+        If an option is malformed, or a function of either circuit fails.
+    UndecidedError
+        Past `time_limit`.
+
+    References
+    ----------
+    Beckers and Halpern, "Abstracting causal models" (2019).
 
     Examples
     --------
@@ -54,14 +80,16 @@ def causal_abstraction(
     """
     choice("choice of values:", over, ("domains", "realised"))
     choice("set of nodes to patch:", patch, ("all", "aligned"))
+    options = Options(distance, tolerance, samples, seed, confidence, time_limit, progress)
     if over == "domains":
         return replace(
-            local_consistency(hypothesis, draws="full", patch=patch, **options), method="causal abstraction"
+            local_consistency(hypothesis, draws="full", patch=patch, **options.keywords()),
+            method="causal abstraction",
         )
     method = "causal abstraction, on realised values"
     if obstacle := hypothesis.why_not_total():
         return Report(method, Outcome.NOT_APPLICABLE, obstacle)
-    return replace(check(hypothesis, nodes="all", patch=patch, **options), method=method)
+    return replace(check(hypothesis, nodes="all", patch=patch, **options.keywords()), method=method)
 
 
 def local_consistency(
@@ -69,12 +97,19 @@ def local_consistency(
     *,
     draws: Draws = "joint",
     patch: Literal["all", "aligned"] = "all",
-    **options: Unpack[Options],
+    distance: Distance = None,
+    tolerance: float | Fraction = 0,
+    samples: int | None = None,
+    seed: int = 0,
+    confidence: float = 0.99,
+    time_limit: float | None = None,
+    progress: Progress = silent,
 ) -> Report:
     """Locally consistent abstraction: at each node, a low step and then tau equals tau and then a high step.
 
     Where tau is not given it is learned, parents first: the table that is right most often or, for real
-    values, a linear probe. Each node has its own error, and the report's `error` is their sum.
+    values, a linear probe, which is judged on inputs that it was not fitted to. Each node has its own error,
+    and the report's `error` is their sum.
 
     Parameters
     ----------
@@ -84,8 +119,25 @@ def local_consistency(
         their whole domains ("full").
     patch
         With "aligned", a step runs from the nearest aligned nodes and inputs, through the nodes between.
-    **options
+    distance, tolerance, samples, seed, confidence, time_limit, progress
         See `Options`.
+
+    Returns
+    -------
+    Report
+        With figures for each high node, and the tau that was used.
+
+    Raises
+    ------
+    InputError
+        If an option is malformed, or a function of either circuit fails.
+    UndecidedError
+        Past `time_limit`.
+
+    References
+    ----------
+    Jenner, Garriga-Alonso and Zverev, "A comparison of causal scrubbing, causal abstractions, and related
+    methods" (2023).
 
     Examples
     --------
@@ -95,7 +147,39 @@ def local_consistency(
     """
     choice("way of drawing:", draws, ("joint", "independent", "scrubbing", "full"))
     choice("set of nodes to patch:", patch, ("all", "aligned"))
-    trial, method = Trial(hypothesis, Settings.of(options)), f"local consistency, {draws} draws"
+    options = Options(distance, tolerance, samples, seed, confidence, time_limit, progress)
+    return with_probes_held_out(partial(_step_by_step, draws, patch), hypothesis, options)
+
+
+def learn_tau(hypothesis: Hypothesis) -> dict[Any, ValueMap]:
+    """Fit tau to the values that the middle nodes have on the inputs, for `Hypothesis.with_tau`.
+
+    Finite nodes get the table that is right most often. Real ones get a linear probe: logistic regression
+    onto a finite high node, and least squares onto a real one. Maps that are given are kept.
+
+    Returns
+    -------
+    dict
+        The map of each middle node. A probe remembers the inputs that it was fitted to, and the methods never
+        judge it on those: there they use a probe fitted to the others.
+
+    Raises
+    ------
+    InputError
+        If a real node's values are not numbers of one shape.
+
+    Examples
+    --------
+    >>> from factored.gallery.hypotheses import faithful
+    >>> print(learn_tau(faithful())["a"].partition)
+    {{0, 2}, {1, 3}}
+    """
+    trial = Trial(hypothesis, Options())
+    return {name: hypothesis.tau.get(name) or fitted_tau(trial, name) for name in hypothesis.middle}
+
+
+def _step_by_step(draws: Draws, patch: str, trial: Trial) -> Report:
+    hypothesis, method = trial.hypothesis, f"local consistency, {draws} draws"
     if obstacle := hypothesis.why_not_total() or (_why_not_listed(hypothesis) if draws == "full" else None):
         return Report(method, Outcome.NOT_APPLICABLE, obstacle)
     steps = {
@@ -117,22 +201,6 @@ def local_consistency(
     return replace(report, reason=reason)
 
 
-def learn_tau(hypothesis: Hypothesis) -> dict[Any, ValueMap]:
-    """Fit tau to the values that the middle nodes have on the inputs, for `Hypothesis.with_tau`.
-
-    Finite nodes get the table that is right most often. Real ones get a linear probe: logistic regression
-    onto a finite high node, and least squares onto a real one. Maps that are given are kept.
-
-    Examples
-    --------
-    >>> from factored.gallery.hypotheses import faithful
-    >>> print(learn_tau(faithful())["a"].partition)
-    {{0, 2}, {1, 3}}
-    """
-    trial = Trial(hypothesis, Settings())
-    return {name: hypothesis.tau.get(name) or natural_tau(trial, name) for name in hypothesis.middle}
-
-
 def _judged_in_turn(
     trial: Trial, steps: Mapping[Any, LocalStep], spare: Mapping[Any, Mapping[Any, Hashable]]
 ) -> dict[Any, Judgement]:
@@ -140,7 +208,7 @@ def _judged_in_turn(
     judgements: dict[Any, Judgement] = {}
     learned: dict[Any, ValueMap] = {}
     for done, (name, step) in enumerate(steps.items()):
-        trial.settings.advance("checking nodes", done, len(steps))
+        trial.options.advance("checking nodes", done, len(steps))
         step.learned = learned
         seen = trial.observe(step)[name]
         if not len(seen.high):

@@ -1,88 +1,45 @@
-"""Evaluating many cases at once.
-
-A column holds one node's value in each case: integer codes where the values are hashable, and the array
-itself where they are real. Plain Python functions are called once for each distinct tuple of arguments.
-"""
+"""Evaluating many cases at once. A plain function is called once for each distinct tuple of arguments."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from factored.base.errors import FactoredError, InputError
-from factored.causal.circuits.nodes import Node, plain, read_only
+from factored.base.errors import FactoredError, InputError, unknown_name
+from factored.base.progress import Progress, silent
+from factored.causal.circuits.codecs import Codec, NodeColumn, StoredCodec, row_labels
+from factored.causal.circuits.nodes import Node, read_only
+from factored.causal.circuits.prompts import is_tokenized
 from factored.lattice.ground import Indices
-from factored.lattice.labels import block_count, canonical, first_positions
+from factored.lattice.labels import canonical, first_positions
 
-__all__ = ["Codec", "Evaluator", "Mechanism", "NodeColumn", "call", "grid", "row_labels"]
+__all__ = ["ColumnFunction", "Evaluator", "Mechanism", "SelfEvaluating", "call", "grid", "only_inputs"]
 
-NodeColumn: TypeAlias = NDArray[Any]
+_ROWS_AT_ONCE = 1024
+"""The most rows of stored values that one call of a batched function gets."""
+
+ColumnFunction: TypeAlias = Callable[[Sequence[NodeColumn], int], NodeColumn]
+"""Takes the columns of a node's parents and their length, and gives the node's column."""
 
 
-class Codec:
-    """Numbers the values of one node: as its domain does, or else as they turn up."""
+class SelfEvaluating(ABC):
+    """A batched function that brings its own codec, and so decides when its values are computed.
 
-    def __init__(self, owner: str, domain: Sequence[Any] | None = None, *, real: bool = False) -> None:
-        self.owner = owner
-        self.real = real
-        self.closed = domain is not None
-        self.values: list[Any] = list(domain or ())
-        self._index = {value: code for code, value in enumerate(self.values)}
+    The nodes of a neural network are of this kind: one forward pass serves them all.
+    """
 
-    def code(self, value: Any) -> int:
-        """Return the code of one value, refusing a value that the node cannot have."""
-        try:
-            code = self._index.get(value)
-        except TypeError:
-            raise InputError(f"{self.owner}: {value!r} is not hashable; arrays need a batched node") from None
-        if code is not None:
-            return code
-        if self.closed:
-            shown = ", ".join(map(repr, self.values[:12])) + (", ..." if len(self.values) > 12 else "")
-            raise InputError(f"{self.owner}: the value {value!r} is outside the domain {{{shown}}}")
-        if value != value:
-            raise InputError(f"{self.owner}: NaN cannot be a value")
-        self.values.append(plain(value))
-        return self._index.setdefault(value, len(self._index))
+    @abstractmethod
+    def __call__(self, *arrays: NDArray[Any]) -> NDArray[Any]:
+        """Return the node's values, from those of its parents."""
 
-    def encode(self, values: Any) -> NodeColumn:
-        """Return the column of a sequence of values."""
-        if self.real:
-            try:
-                column = np.asarray(values)
-            except ValueError:
-                raise InputError(f"{self.owner}: the values differ in shape") from None
-            if column.dtype.kind == "f" and np.isnan(column).any():
-                raise InputError(f"{self.owner}: NaN cannot be a value")
-            return column
-        if not isinstance(values, np.ndarray):
-            return np.fromiter(map(self.code, values), np.intp)
-        if values.dtype == object:
-            return self.encode(values.tolist())
-        labels = row_labels([values], len(values))
-        distinct = values[first_positions(labels)].tolist()
-        return self.encode(distinct if values.ndim == 1 else map(tuple, distinct))[labels]
-
-    def decode(self, column: NodeColumn) -> list[Any]:
-        """Return the values of a column, one for each case."""
-        if not self.real:
-            return list(map(self.values.__getitem__, column.tolist()))
-        return list(map(plain, column))
-
-    def array(self, column: NodeColumn) -> NDArray[Any]:
-        """Return the values of a column as an array, with one row for each case."""
-        if self.real:
-            return column
-        kinds = set(map(type, self.values))
-        is_block = kinds == {tuple} and len({tuple(map(type, value)) for value in self.values}) == 1
-        if is_block:
-            kinds = set(map(type, self.values[0]))
-        is_plain = (
-            kinds <= {bool, int, float} or kinds == {str} or all(issubclass(k, np.number) for k in kinds)
-        )
-        return (np.array(self.values) if is_plain else np.fromiter(self.values, object))[column]
+    @abstractmethod
+    def bind(
+        self, evaluator: "Evaluator", owner: str, parents: Sequence[Codec]
+    ) -> tuple[Codec, ColumnFunction]:
+        """Return the node's codec and its function of columns, for one evaluator."""
 
 
 class Mechanism:
@@ -120,32 +77,93 @@ class Mechanism:
         return self.result.encode([call(self.result.owner, self.node.function, case) for case in cases])
 
     def _apply_batched(self, columns: Sequence[NodeColumn], size: int) -> NodeColumn:
+        if not size or not any(parent.by_reference for parent in self.parents):
+            return self.result.encode(self._values(columns, size))
+        # Stored values may be large and repeat often, so they are fetched once each, a few at a time.
+        labels = row_labels(columns, size)
+        distinct = first_positions(labels)
+        pieces = np.split(distinct, range(_ROWS_AT_ONCE, len(distinct), _ROWS_AT_ONCE))
+        values = [self._values([column[rows] for column in columns], len(rows)) for rows in pieces]
+        return self.result.encode(np.concatenate(values))[labels]
+
+    def _values(self, columns: Sequence[NodeColumn], size: int) -> NDArray[Any]:
         arrays = [
             read_only(parent.array(column)) for parent, column in zip(self.parents, columns, strict=True)
         ]
         values = np.asarray(call(self.result.owner, self.node.function, arrays))
         if values.shape[:1] != (size,):
             raise InputError(f"{self.result.owner}: expected {size} rows, and got the shape {values.shape}")
-        return self.result.encode(values)
+        return values
 
 
 class Evaluator:
-    """The codecs and mechanisms of one circuit. Codes mean the same in all calls of one evaluator."""
+    """The codecs and mechanisms of one circuit. Codes mean the same in all calls of one evaluator.
 
-    def __init__(self, inputs: Mapping[Any, Sequence[Any] | None], nodes: Mapping[Any, Node]) -> None:
-        self.codecs = {
-            name: Codec(f"input {name!r}", domain, real=domain is None) for name, domain in inputs.items()
-        }
-        self.mechanisms: dict[Any, Mechanism] = {}
+    Parameters
+    ----------
+    store_inputs
+        Keep each real input's values once, for work in which the same inputs recur in many cases.
+    progress
+        Called by functions whose batches take long. It may raise, to stop them.
+
+    Attributes
+    ----------
+    shared
+        Where `SelfEvaluating` functions keep what they have in common.
+    """
+
+    def __init__(
+        self,
+        inputs: Mapping[Any, Sequence[Any] | None],
+        nodes: Mapping[Any, Node],
+        *,
+        store_inputs: bool = False,
+        progress: Progress = silent,
+    ) -> None:
+        self._inputs, self._nodes, self.progress = inputs, nodes, progress
+        self.shared: dict[Any, Any] = {}
+        self.codecs: dict[Any, Codec] = {}
+        self.mechanisms: dict[Any, ColumnFunction] = {}
+        for name, domain in inputs.items():
+            owner, is_real = f"input {name!r}", domain is None
+            self.codecs[name] = (
+                StoredCodec(owner) if is_real and store_inputs else Codec(owner, domain, real=is_real)
+            )
         for name, node in nodes.items():
-            domain: Any = node.domain
-            codec = self.codecs[name] = Codec(f"node {name!r}", domain, real=node.batched and domain is None)
-            self.mechanisms[name] = Mechanism(node, [self.codecs[p] for p in node.parents or ()], codec)
+            owner, parents = f"node {name!r}", [self.codecs[parent] for parent in node.parents or ()]
+            if isinstance(node.function, SelfEvaluating):
+                self.codecs[name], self.mechanisms[name] = node.function.bind(self, owner, parents)
+                continue
+            values: Any = node.domain
+            self.codecs[name] = Codec(owner, values, real=node.batched and values is None)
+            self.mechanisms[name] = Mechanism(node, parents, self.codecs[name])
+
+    def encode(self, inputs: Any, do: Mapping[Any, Any] | None = None) -> tuple[dict[Any, NodeColumn], int]:
+        """Return the columns of a batch of inputs and of held nodes, and its size."""
+        if is_tokenized(inputs) and len(self._inputs) == 1 and "input_ids" not in self._inputs:
+            inputs = dict.fromkeys(self._inputs, inputs)
+        columns = {}
+        for name, values in {**only_inputs(inputs, self._inputs, self._nodes), **(do or {})}.items():
+            if name not in self.codecs:
+                raise unknown_name("node", name, self.codecs)
+            if isinstance(values, str) or not isinstance(values, Iterable):
+                raise InputError(f"{name!r} needs one value for each case, not {values!r}")
+            columns[name] = self.codecs[name].encode(values)
+        for name in self._inputs:
+            if name not in columns:
+                raise InputError(f"no values are given for input {name!r}")
+        lengths = {name: len(column) for name, column in columns.items()}
+        if len(set(lengths.values())) > 1:
+            raise InputError(f"the columns differ in length: {lengths}")
+        return columns, max(lengths.values(), default=1)
 
     def apply(self, name: Hashable, columns: Mapping[Any, NodeColumn], size: int) -> NodeColumn:
         """Return a node's column, from those of its parents."""
-        mechanism = self.mechanisms[name]
-        return mechanism([columns[parent] for parent in mechanism.node.parents or ()], size)
+        return self.mechanisms[name]([columns[parent] for parent in self._nodes[name].parents or ()], size)
+
+    def labels(self, columns: Mapping[Any, NodeColumn], names: Iterable[Hashable], size: int) -> Indices:
+        """Return the labels of the cases' partition by the values of some nodes."""
+        return row_labels((self.codecs[name].labels(columns[name]) for name in names), size)
 
     def run(
         self, columns: Mapping[Any, NodeColumn], size: int, names: Iterable[Hashable] | None = None
@@ -156,6 +174,18 @@ class Evaluator:
             if name not in known:
                 known[name] = self.apply(name, known, size)
         return known
+
+
+def only_inputs(values: Any, inputs: Mapping[Any, Any], nodes: Mapping[Any, Node]) -> Mapping[Any, Any]:
+    """Return `values`, refusing anything but a mapping whose keys are inputs."""
+    if not isinstance(values, Mapping):
+        raise InputError(f"expected a mapping from inputs to values, not {values!r}")
+    for name in values:
+        if name in nodes:
+            raise InputError(f"{name!r} is a node, not an input; to hold it at a value, use do=")
+        if name not in inputs:
+            raise unknown_name("input", name, inputs)
+    return values
 
 
 def call(owner: str, function: Any, arguments: Sequence[Any]) -> Any:
@@ -173,30 +203,3 @@ def grid(sizes: Sequence[int]) -> list[Indices]:
     """Return one column for each axis of a grid that lists every cell, last axis fastest."""
     cells = np.arange(math.prod(sizes))
     return [cells // math.prod(sizes[axis + 1 :]) % size for axis, size in enumerate(sizes)]
-
-
-def row_labels(columns: Iterable[NodeColumn], size: int) -> Indices:
-    """Number the distinct rows of some columns by first occurrence."""
-    cells, count = np.zeros(size, np.intp), 1
-    for column in columns:
-        codes = _small_codes(column)
-        length = block_count(codes)
-        if count * length >= 2**62:
-            cells = canonical(cells)
-            count = block_count(cells)
-        cells, count = codes if count == 1 else cells * length + codes, count * length
-    return canonical(cells)
-
-
-def _small_codes(column: NodeColumn) -> Indices:
-    if column.ndim == 1 and column.dtype.kind in "biu":
-        codes = column.astype(np.intp, copy=False)
-        return codes if codes.min(initial=0) >= 0 and codes.max(initial=0) < 2**30 else canonical(codes)
-    if column.dtype == object:
-        return Codec("a column").encode(map(tuple, column.reshape(len(column), -1).tolist()))
-    if column.ndim > 1:
-        # Rows are compared as bytes, and adding zero turns -0.0 into 0.0.
-        rows = np.ascontiguousarray(column + 0.0 if column.dtype.kind == "f" else column)
-        width = math.prod(rows.shape[1:])
-        column = rows.reshape(len(rows), width).view(f"V{width * rows.itemsize}").ravel()
-    return np.unique(column, return_inverse=True)[1]

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError, LimitError, located, unknown_name
-from factored.causal.circuits.batch import Codec, Evaluator, Mechanism, call, grid, row_labels
+from factored.causal.circuits.batch import Evaluator, Mechanism, SelfEvaluating, call, grid, only_inputs
+from factored.causal.circuits.codecs import Codec
 from factored.causal.circuits.histories import explain_histories, orthogonal_given_each
 from factored.causal.circuits.nodes import (
     MAX_TABLE,
@@ -74,7 +75,8 @@ class Circuit:
         self._ends = (
             [name for name in self._nodes if name not in read] if output is None else [self._known(output)]
         )
-        self._declared = {n: codec for n, codec in self.evaluator().codecs.items() if codec.closed}
+        codecs = Evaluator(self._inputs, self._nodes).codecs
+        self._declared = {name: codec for name, codec in codecs.items() if codec.closed}
         self._domains: dict[Any, Codec] = dict(self._declared)
         self._tables: dict[Any, Indices] = {}
         self._known_histories: dict[tuple[Any, ...], frozenset[Any]] = {}
@@ -166,18 +168,22 @@ class Circuit:
 
     def evaluate(self, inputs: Mapping[Any, Any], *, do: Mapping[Any, Any] | None = None) -> dict[Any, Any]:
         """Return the value of every input and node, with the nodes in `do` held at the values given."""
-        return self.trace(self.checked(self._only_inputs(inputs)) | self.checked(do or {}))
+        return self.trace(
+            self.checked(only_inputs(inputs, self._inputs, self._nodes)) | self.checked(do or {})
+        )
 
     def trace(self, fixed: Mapping[Any, Any]) -> dict[Any, Any]:
         """Return every value from those of the inputs and of any held nodes, which are not checked."""
-        values = {}
-        for name in self._places:
-            if name in fixed:
-                values[name] = fixed[name]
-            elif name in self._inputs:
+        for name in self._inputs:
+            if name not in fixed:
                 raise InputError(f"no value is given for input {name!r}")
-            else:
-                values[name] = self.apply(name, values)
+        if any(isinstance(node.function, SelfEvaluating) for node in self._nodes.values()):
+            evaluator = Evaluator(self._inputs, self._nodes)
+            columns = evaluator.run({n: evaluator.codecs[n].encode([value]) for n, value in fixed.items()}, 1)
+            return {name: evaluator.codecs[name].decode(columns[name])[0] for name in self._places}
+        values: dict[Any, Any] = {}
+        for name in self._places:
+            values[name] = fixed[name] if name in fixed else self.apply(name, values)
         return values
 
     def apply(self, name: Hashable, values: Mapping[Any, Any]) -> Any:
@@ -199,36 +205,14 @@ class Circuit:
         >>> C.evaluate_batch({"x": [2, 0, 2]})["square"]
         array([4, 0, 4])
         """
-        evaluator = self.evaluator()
-        columns, size = self.encode(evaluator, inputs, do)
+        evaluator = Evaluator(self._inputs, self._nodes)
+        columns, size = evaluator.encode(inputs, do)
         for name in do or ():
             codec = evaluator.codecs[name]
             for value in codec.values if not codec.closed else ():
                 self.checked({name: value})
         columns = evaluator.run(columns, size)
         return {name: evaluator.codecs[name].array(columns[name]) for name in self._places}
-
-    def evaluator(self) -> Evaluator:
-        """Return a fresh engine for batches of cases. For use inside the package."""
-        return Evaluator(self._inputs, self._nodes)
-
-    def encode(
-        self, evaluator: Evaluator, inputs: Mapping[Any, Any], do: Mapping[Any, Any] | None = None
-    ) -> tuple[dict[Any, NDArray[Any]], int]:
-        """Return the columns of a batch, and its size. For use inside the package."""
-        columns = {}
-        for name, values in {**self._only_inputs(inputs), **(do or {})}.items():
-            self._known(name)
-            if isinstance(values, str) or not isinstance(values, Iterable):
-                raise InputError(f"{name!r} needs one value for each case, not {values!r}")
-            columns[name] = evaluator.codecs[name].encode(values)
-        for name in self._inputs:
-            if name not in columns:
-                raise InputError(f"no values are given for input {name!r}")
-        lengths = {name: len(column) for name, column in columns.items()}
-        if len(set(lengths.values())) > 1:
-            raise InputError(f"the columns differ in length: {lengths}")
-        return columns, max(lengths.values(), default=1)
 
     def do(self, assignment: Mapping[Any, Any]) -> "Circuit":
         """Return the circuit in which these nodes or inputs are constants, with the same domains."""
@@ -302,10 +286,9 @@ class Circuit:
         sizes = [len(self.domain(name)) for name in self._inputs]
         if (size := math.prod(sizes)) > MAX_TABLE:
             raise LimitError(f"the circuit has {size:,} points, past the limit of {MAX_TABLE:,} for listing")
-        columns = self.evaluator().run(dict(zip(self._inputs, grid(sizes), strict=True)), size, self.cone(x))
-        return partition_on(
-            Ground.of_size(size), row_labels(map(columns.__getitem__, self.variable(x)), size)
-        )
+        evaluator = Evaluator(self._inputs, self._nodes)
+        columns = evaluator.run(dict(zip(self._inputs, grid(sizes), strict=True)), size, self.cone(x))
+        return partition_on(Ground.of_size(size), evaluator.labels(columns, self.variable(x), size))
 
     def __contains__(self, name: object) -> bool:
         try:
@@ -333,16 +316,6 @@ class Circuit:
         if name not in self:
             raise unknown_name("node", name, self._places)
         return name
-
-    def _only_inputs(self, values: Mapping[Any, Any]) -> Mapping[Any, Any]:
-        if not isinstance(values, Mapping):
-            raise InputError(f"expected a mapping from inputs to values, not {values!r}")
-        for name in values:
-            if name in self._nodes:
-                raise InputError(f"{name!r} is a node, not an input; to hold it at a value, use do=")
-            if name not in self._inputs:
-                raise unknown_name("input", name, self._inputs)
-        return values
 
     def _domain(self, name: Hashable) -> Codec:
         if self.is_real(name):

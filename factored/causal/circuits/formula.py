@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from factored.base.deadline import Deadline
 from factored.base.errors import LimitError
-from factored.causal.circuits.batch import row_labels
+from factored.causal.circuits.codecs import row_labels
 from factored.lattice.ground import Indices
 from factored.lattice.labels import first_positions
 from factored.sat.solver import FALSE, TRUE, Solver

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from factored.base.deadline import Deadline
-from factored.causal.circuits.batch import grid, row_labels
+from factored.base.errors import InputError
+from factored.causal.circuits.batch import Evaluator, grid
 from factored.causal.circuits.formula import Formula, UnknownPoint
 from factored.causal.circuits.nodes import Assignment
 from factored.lattice.partition import Partition, partition_on
@@ -98,7 +99,8 @@ class _Listing:
     def __init__(self, circuit: "Circuit", names: Sequence[Hashable], event: Assignment) -> None:
         free = _free_inputs(circuit, names, event)
         self.set = FactoredSet.product({name: circuit.domain(name) for name in free})
-        evaluator, size = circuit.evaluator(), len(self.set)
+        evaluator = self._evaluator = Evaluator(circuit.inputs, circuit.nodes)
+        size = len(self.set)
         columns = dict(zip(free, grid(self.set.sizes), strict=True))
         for name in names:
             if name in circuit.inputs and name not in columns:
@@ -108,11 +110,17 @@ class _Listing:
         self.columns = evaluator.run(columns, size, names)
         self.inside = np.ones(size, np.bool_)
         for name, value in event.items():
-            equal = self.columns[name] == evaluator.codecs[name].encode([value])
-            self.inside &= equal.reshape(size, -1).all(axis=1)
+            codec, column = evaluator.codecs[name], self.columns[name]
+            wanted = codec.encode([value])
+            if wanted.shape[1:] != column.shape[1:]:
+                raise InputError(f"the values of {name!r} have the shape {column.shape[1:]}")
+            # Floats are compared at the node's own precision.
+            precision = column.dtype if column.dtype.kind == "f" else None
+            labels = codec.labels(np.concatenate([column, wanted], dtype=precision))
+            self.inside &= labels[:-1] == labels[-1]
 
     def partition(self, variable: NodeNames) -> Partition:
-        return partition_on(self.set.ground, row_labels((self.columns[n] for n in variable), len(self.set)))
+        return partition_on(self.set.ground, self._evaluator.labels(self.columns, variable, len(self.set)))
 
     def split(self, variables: Sequence[NodeNames]) -> tuple[Iterable[NodeNames], list[WitnessPairs]]:
         event = None if self.inside.all() else self.set.event(mask=self.inside)

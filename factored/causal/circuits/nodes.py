@@ -8,8 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from factored.base.errors import InputError, LimitError, located, unknown_name
-from factored.lattice.ground import Ground, listed_elements
+from factored.base.errors import InputError, located, unknown_name
+from factored.causal.circuits.prompts import as_rows
+from factored.lattice.ground import listed_elements, read_domain
 
 __all__ = [
     "MAX_TABLE",
@@ -47,6 +48,9 @@ class Node:
     batched
         The function takes and returns arrays with one row for each case. Without a `domain` such a node
         is real-valued.
+    categorical
+        Whole numbers among its values are labels, such as tokens. Reports then compare how often each one
+        occurs, and never average them.
 
     Examples
     --------
@@ -58,12 +62,13 @@ class Node:
     parents: Sequence[Hashable] | None = None
     domain: DomainLike = None
     batched: bool = False
+    categorical: bool = False
 
     def __call__(self, *values: Any) -> Any:
         """Return the node's value in a single case."""
         if not self.batched:
             return self.function(*values)
-        row = np.asarray(self.function(*(read_only(np.asarray(value)[None]) for value in values)))[0]
+        row = np.asarray(self.function(*(read_only(as_rows([value])) for value in values)))[0]
         return plain(row)
 
 
@@ -71,6 +76,16 @@ def batched(
     function: Callable[..., Any], parents: Sequence[Hashable] | None = None, *, domain: DomainLike = None
 ) -> Node:
     """Mark a function as taking and returning arrays, with one row for each case.
+
+    Parameters
+    ----------
+    function, parents, domain
+        As for `Node`. Without a `domain` the node is real-valued.
+
+    Returns
+    -------
+    Node
+        For a `Circuit`, or as a tau or a distance.
 
     Examples
     --------
@@ -84,15 +99,8 @@ def checked_domain(domain: DomainLike) -> tuple[Any, ...] | None:
     """Return the values that a size or a collection stands for."""
     if domain is None:
         return None
-    if isinstance(domain, int | np.integer):
-        domain = range(domain)
-    if isinstance(domain, range) and domain[MAX_TABLE:]:
-        raise LimitError(f"the domain is past the limit of {MAX_TABLE:,} values; give None for real values")
-    values = tuple(listed_elements(domain))
-    if not values:
-        raise InputError("the domain is empty")
-    Ground.of(values)
-    return values
+    values = list(domain) if isinstance(domain, str | Mapping) else domain
+    return tuple(read_domain(values, limit=MAX_TABLE, hint="give None for real values"))
 
 
 def checked_nodes(nodes: Mapping[Any, Any], inputs: Collection[Hashable]) -> dict[Any, Node]:

@@ -98,7 +98,7 @@ def test_a_long_chain_needs_no_recursion():
         (lambda: Circuit({}, {"a": lambda b: b, "b": lambda a: a}), "cycle: 'a' reads 'b' reads 'a'"),
         (lambda: Circuit({"x": 2}, {"x": lambda: 0}), "same name"),
         (lambda: Circuit({"x": [1, 1]}, {}), "input 'x': the element 1 is given more than once"),
-        (lambda: Circuit({"x": []}, {}), "input 'x': the domain is empty"),
+        (lambda: Circuit({"x": []}, {}), "input 'x': the list of values is empty"),
         (lambda: Circuit({"x": 2}, {"y": 3}), "expected a function"),
         (lambda: Circuit({"x": 2}, {"y": lambda *a: 0}), r"Node\(function, parents\)"),
         (lambda: Circuit({"x": 2}, {"y": Node(max, {"x"})}), "not as a set"),

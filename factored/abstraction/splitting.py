@@ -1,4 +1,4 @@
-"""Splitting a real-valued node, so that high nodes can align with groups of units or linear subspaces."""
+"""Equivalent circuits with more places to patch: groups of units, linear subspaces and single edges."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
@@ -8,11 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from factored.abstraction.tau import packed
 from factored.base.errors import InputError, located
+from factored.causal.circuits.batch import ColumnFunction, Evaluator, SelfEvaluating
 from factored.causal.circuits.circuit import Circuit
+from factored.causal.circuits.codecs import Codec
 from factored.causal.circuits.nodes import Node
+from factored.causal.circuits.prompts import as_array
 
-__all__ = ["split_node"]
+__all__ = ["split_edge", "split_node"]
 
 
 def split_node(circuit: Circuit, name: Hashable, parts: Mapping[Any, Any]) -> Circuit:
@@ -23,9 +27,21 @@ def split_node(circuit: Circuit, name: Hashable, parts: Mapping[Any, Any]) -> Ci
 
     Parameters
     ----------
+    circuit, name
+        The circuit, and a batched, real-valued node of it that others read.
     parts
         For each new node, its units (a list of indices or a slice) or a matrix whose rows span its subspace.
         Together the directions must be linearly independent.
+
+    Returns
+    -------
+    Circuit
+
+    Raises
+    ------
+    InputError
+        If the node is of another kind or a name is taken; and, once the vector's length is seen, if the
+        directions do not fit it or overlap.
 
     Examples
     --------
@@ -35,11 +51,8 @@ def split_node(circuit: Circuit, name: Hashable, parts: Mapping[Any, Any]) -> Ci
     >>> split.evaluate({"x": [1.0, 3.0, 5.0]}, do={"mean": [0.0]})["out"]
     -2.0
     """
-    if (
-        not circuit.is_real(name)
-        or name not in circuit.nodes
-        or not any(name in circuit.parents(n) for n in circuit.nodes)
-    ):
+    is_read = any(name in circuit.parents(each) for each in circuit.nodes)
+    if not (circuit.is_real(name) and name in circuit.nodes and is_read):
         raise InputError(f"{name!r} cannot be split: it must be a batched, real-valued node that others read")
     rest = f"{name}.rest"
     for part in (*parts, rest):
@@ -61,6 +74,65 @@ def split_node(circuit: Circuit, name: Hashable, parts: Mapping[Any, Any]) -> Ci
     return Circuit(circuit.inputs, nodes, output=circuit.output)
 
 
+def split_edge(
+    circuit: Circuit, sender: Hashable, receivers: Any, *, name: Hashable | None = None
+) -> Circuit:
+    """Return an equivalent circuit with a node on the edges from `sender` to some of its children.
+
+    Patching the new node is path patching: the receivers get the sender's value from the source, and every
+    other child still gets it from the base.
+
+    Parameters
+    ----------
+    receivers
+        A node that reads `sender`, or a list of them.
+    name
+        Of the new node. By default ``"SENDER->RECEIVER"``, with commas between several receivers.
+
+    Returns
+    -------
+    Circuit
+
+    Raises
+    ------
+    InputError
+        If a receiver does not read the sender, or the name is taken.
+
+    References
+    ----------
+    Goldowsky-Dill, MacLeod, Sato and Arora, "Localizing model behavior with path patching" (2023).
+
+    Examples
+    --------
+    >>> C = Circuit({"x": 3}, {"a": lambda x: x, "b": lambda a: 10 * a, "out": lambda a, b: a + b})
+    >>> split_edge(C, "a", "out").evaluate({"x": 1}, do={"a->out": 2})["out"]
+    12
+    """
+    is_real, readers = circuit.is_real(sender), circuit.variable(receivers)
+    name = f"{sender}->{','.join(map(str, readers))}" if name is None else name
+    if name in circuit:
+        raise InputError(f"the name {name!r} is taken")
+    nodes = dict(circuit.nodes)
+    for reader in readers:
+        if sender not in (parents := circuit.parents(reader)):
+            raise InputError(f"{reader!r} does not read {sender!r}")
+        nodes[reader] = replace(nodes[reader], parents=[name if each == sender else each for each in parents])
+    nodes[name] = Node(_Relay() if is_real else packed, [sender], batched=is_real)
+    return Circuit(circuit.inputs, nodes, output=circuit.output)
+
+
+class _Relay(SelfEvaluating):
+    """Hands a real column on as it is, so that values held by reference are not fetched."""
+
+    def __call__(self, *arrays: NDArray[Any]) -> NDArray[Any]:
+        return arrays[0]
+
+    def bind(
+        self, evaluator: Evaluator, owner: str, parents: Sequence[Codec]
+    ) -> tuple[Codec, ColumnFunction]:
+        return parents[0], lambda columns, size: columns[0]
+
+
 class _Frame:
     """The directions of each part. Units become directions once the vector's length is seen."""
 
@@ -68,7 +140,7 @@ class _Frame:
         if not parts:
             raise InputError("there are no parts to split off")
         self._parts = {
-            name: part if isinstance(part, slice) else np.array(part) for name, part in parts.items()
+            name: part if isinstance(part, slice) else as_array(part).copy() for name, part in parts.items()
         }
         self._by_length: dict[int, tuple[list[NDArray[Any]], list[NDArray[Any]]]] = {}
 
@@ -116,13 +188,8 @@ def _vectors(whole: Node, arguments: Sequence[Any]) -> NDArray[Any]:
 
 def _directions(part: slice | NDArray[Any], length: int) -> NDArray[Any]:
     part = np.arange(length)[part] if isinstance(part, slice) else part
-    if (
-        part.size
-        and part.ndim == 2
-        and part.shape[1] == length
-        and part.dtype.kind in "iuf"
-        and np.isfinite(part).all()
-    ):
+    is_matrix = part.ndim == 2 and part.shape[1] == length and part.dtype.kind in "iuf"
+    if part.size and is_matrix and np.isfinite(part).all():
         return part.astype(np.float64)
     if part.size and part.ndim == 1 and part.dtype.kind in "iu" and ((part >= 0) & (part < length)).all():
         return np.asarray(part[:, None] == np.arange(length), dtype=np.float64)
