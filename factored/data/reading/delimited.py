@@ -152,7 +152,9 @@ def _parsed(text: str, separator: str, width: int, first_line: int) -> list[Colu
         )
     except ValueError as error:
         raise InputError(_parser_fault(str(error), first_line)) from None
-    factorized = (pd.factorize(cells) for _, cells in frame.items())
+    factorized = (
+        (c.array.codes, c.array.categories) if is_long else pd.factorize(c) for _, c in frame.items()
+    )
     return [compact_column(values.tolist(), codes) for codes, values in factorized]
 
 

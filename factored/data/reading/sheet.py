@@ -11,6 +11,9 @@ from factored.lattice.ground import Indices
 
 __all__ = ["Sheet", "compact_column"]
 
+_GLANCE = 4096
+"""So many rows mostly show all values of a column, which spares a pass over the rest."""
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -60,23 +63,28 @@ class Sheet:
         if isinstance(column, Column):
             return column
         if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biu" and column.dtype.itemsize == 1:
-            every_byte = np.arange(256, dtype=np.uint8).view(column.dtype)
-            return compact_column(every_byte.tolist(), np.asarray(column).view(np.uint8))
+            codes = np.ascontiguousarray(column).view(np.uint8)
+            every_byte = np.arange(int(codes.max(initial=0)) + 1, dtype=np.uint8).view(column.dtype)
+            return compact_column(every_byte.tolist(), codes)
         import pandas as pd
 
         try:
             codes, cells = pd.factorize(column)
         except (TypeError, NotImplementedError) as error:
             raise InputError(f"column {name!r}: its values must be hashable: {error}") from None
-        return compact_column([None, *cells.tolist()], codes + 1)
+        if codes.min(initial=0) < 0:
+            return compact_column([None, *cells.tolist()], codes + 1)
+        return compact_column(cells.tolist(), codes)
 
 
 def compact_column(values: list[Any], codes: Indices) -> Column:
     """Return a column without the values that no row has, and with codes of the smallest type."""
     is_used = np.zeros(len(values), dtype=np.bool_)
-    is_used[codes] = True
+    is_used[codes[:_GLANCE]] = True
+    if not is_used.all():
+        is_used[codes] = True
     used = tuple(values[code] for code in np.flatnonzero(is_used).tolist())
     smallest = np.min_scalar_type(len(used))
     if is_used[: len(used)].all():
-        return Column(used, codes.astype(smallest))
+        return Column(used, codes.astype(smallest, copy=False))
     return Column(used, (is_used.cumsum() - 1).astype(smallest).take(codes))

@@ -93,7 +93,7 @@ def _vector(name: object, column: Any) -> Any:
         return column.to_pandas(integer_object_nulls=True)
     if hasattr(column, "has_nulls"):  # polars
         column = column.to_list() if column.has_nulls() or column.dtype.is_nested() else column.to_numpy()
-    if hasattr(column, "iloc") or type(column) is np.ndarray:
+    if hasattr(column, "iloc") or (type(column) is np.ndarray and column.dtype.isnative):
         return column
     return np.fromiter(column.tolist() if hasattr(column, "tolist") else column, dtype=object)
 
@@ -101,8 +101,8 @@ def _vector(name: object, column: Any) -> Any:
 def _array_columns(source: Any, names: Sequence[str] | None) -> _Named:
     if isinstance(source, np.ndarray) and source.dtype.names:
         return [(name, source[name]) for name in source.dtype.names]
-    if isinstance(source, np.ndarray) and source.ndim == 2:
-        columns = list(source.T)
+    if getattr(source, "ndim", None) == 2:
+        columns = list((source if np.ma.isMaskedArray(source) else np.asarray(source)).T)
     else:
         rows = list(source) if isinstance(source, Iterable) else [source]
         if rows and all(isinstance(row, Mapping) for row in rows):

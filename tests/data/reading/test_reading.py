@@ -288,6 +288,10 @@ def test_another_separator_inside_a_cell_is_text(read):
     assert counts(table) == {("a", "b"): 40_050, ("a", "late, retry;"): 1}
 
 
+def test_a_value_that_comes_late_is_kept():
+    assert counts(read_table({"X": np.array([0] * 5000 + [2], dtype=np.int8)})) == {(0,): 5000, (2,): 1}
+
+
 def test_a_long_row_is_noticed_anywhere(read):
     with pytest.raises(InputError, match="line 32,769 has 17 cells"):
         read(",".join("abcdefghijklmnop") + "\n" + ("0," * 15 + "0\n") * 32_767 + "0," * 16 + "0\n")
@@ -354,7 +358,7 @@ def test_series_are_paired_by_label():
         read_table({"X": x, "Y": pd.concat([x[:10], x[:10]])})
 
 
-@given(st.data(), st.sampled_from([np.int8, np.uint8, np.bool_, np.int64, np.float32, object]))
+@given(st.data(), st.sampled_from([np.int8, np.uint8, np.bool_, np.int64, ">i4", np.float32, object]))
 def test_rows_are_counted_as_by_a_counter(data, dtype):
     cell = st.sampled_from([-128, -1, 0, 1, 127])
     array = np.array(data.draw(st.lists(st.tuples(cell, cell, cell), min_size=1))).astype(dtype)
