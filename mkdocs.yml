@@ -1,7 +1,8 @@
 site_name: factored
 site_description: Finite factored sets, temporal inference and causal abstraction
 use_directory_urls: false # so that site/index.html opens without a server
-theme: readthedocs
+theme: { name: readthedocs, highlightjs: false }
+extra_css: [style.css]
 hooks: [docs/hooks.py]
 exclude_docs: |
   *.py

@@ -35,9 +35,9 @@ class Tokens:
             raise InputError(f"expected text such as 'X _|_ Y | Z', not {text!r:.80}")
         self.items: list[str] = []
         for match in _TOKEN.finditer(text):
-            if match["stray"]:
+            if (kind := match.lastgroup) == "stray":
                 raise InputError(f"the quote {match[0]} at character {match.start() + 1} is never closed")
-            self.items.append(ORTHOGONAL if match["sign"] else match[0][0] if match["mark"] else match[0])
+            self.items.append(match[0] if kind is None else ORTHOGONAL if kind == "sign" else match[0][0])
         self.items.reverse()
 
     def take(self, *words: str) -> bool:

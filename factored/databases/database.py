@@ -122,9 +122,12 @@ class Database(Displayable):
         rules = []
         with located(f"[rules] {key}"):
             several = [entries] if isinstance(entries, str | Claim) else listed(entries, "a list of rules")
-        for number, entry in enumerate(several, 1):
-            with located(f"[rules] {key}, rule {number} {entry!r:.200}"):
+        try:
+            for entry in several:
                 rules.append(self.language.checked(_rule(entry, relation)))
+        except InputError:
+            with located(f"[rules] {key}, rule {len(rules) + 1} {entry!r:.200}"):
+                raise
         return rules
 
     @property
@@ -270,7 +273,9 @@ class Database(Displayable):
         )
         yield Cells(["variable", "values", "defined as"], variables)
         if self.rules:
-            yield from ("", Cells(["rule", "note"], [(rule, rule.note or "") for rule in self.rules]))
+            columns = 2 if any(rule.note for rule in self.rules) else 1
+            rows = [(rule, rule.note or "")[:columns] for rule in self.rules]
+            yield from ("", Cells(["rule", "note"][:columns], rows))
 
 
 def load_database(path: PathLike) -> Database:
@@ -309,7 +314,7 @@ def _rule(entry: Any, relation: Relation) -> Claim:
         if entry.relation is Relation.NOT_ORTHOGONAL and relation is Relation.ORTHOGONAL:
             raise InputError("it denies an orthogonality, and belongs under not_orthogonal")
         return Claim(entry.left, relation, entry.right, entry.given, entry.conditions, entry.note)
-    if not isinstance(entry, Mapping):
+    if isinstance(entry, str) or not isinstance(entry, Mapping):
         return parse_orthogonality(entry, relation)
     fields = _keys(entry, ("rule", "note"))
     if not isinstance(note := fields.get("note"), str | None):

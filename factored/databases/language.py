@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from factored.base.claim import Claim, Relation, parse_claim
 from factored.base.errors import InputError, located, unknown_name
@@ -37,6 +38,10 @@ class Language:
             self._by_first_read[variable.scope[:1]].append(name)
         self._windows: dict[Scope, Window] = {}
         self._remembered = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leave the listed windows behind when going to another process."""
+        return Language, (self.space, self.variables)
 
     def variable(self, name: str) -> Variable:
         """Return a named variable."""
@@ -107,12 +112,17 @@ class Language:
         """Look up the names and values of a claim, and return it with the values in their one spelling."""
         if claim.relation is Relation.OCCURS:
             raise InputError("that an outcome occurs is said by all_outcomes_occur, and cannot be asked")
-        codes, scope = self.condition_codes(claim), self.scope_of(claim)
-        self.space.check_size(scope)
+        codes = self.condition_codes(claim) if claim.conditions else ()
+        variables = list(map(self.variable, claim.names))
+        # The tables' sizes bound the outcomes and the blocks. Mostly that is enough, and nothing is listed.
+        most_outcomes = math.prod([variable.table.size for variable in variables])
+        most_blocks = math.prod([len(variable.values) for variable in variables])
+        if most_outcomes > MAX_OUTCOMES or most_outcomes * most_blocks > MAX_BLOCK_BITS:
+            self._check_size(claim, most_blocks)
         if codes:
             values = tuple((name, spelled(self.variables[name].values[code])) for name, code in codes)
             claim = replace(claim, conditions=values)
-            if not self.window(scope).events(claim):
+            if not self.window(self.scope_of(claim)).events(claim):
                 raise InputError("no outcome meets the condition")
         if claim.given and not claim.relation.is_orthogonality:
             name = claim.given[0]
@@ -120,10 +130,13 @@ class Language:
             raise InputError(
                 f"time is conditional on an event, not a variable; name a value, as in {example}"
             )
-        most_blocks = math.prod([len(self.variables[name].values) for name in claim.names])
-        if most_blocks * self.space.count(scope) > MAX_BLOCK_BITS:
-            self.window(scope).listed(claim)  # It refuses a side with too many blocks.
         return claim
+
+    def _check_size(self, claim: Claim, most_blocks: int) -> None:
+        self.space.check_size(scope := self.scope_of(claim))
+        if most_blocks * self.space.count(scope) > MAX_BLOCK_BITS:
+            for names in (claim.left, claim.right, claim.given):
+                self.window(scope).operand(names)  # It refuses too many blocks.
 
     def condition_codes(self, claim: Claim) -> tuple[tuple[str, int], ...]:
         """Return each name that a claim gives one value, with the position of that value."""

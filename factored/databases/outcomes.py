@@ -1,7 +1,7 @@
 """The listed outcomes of some declared variables, and variables as tables over such outcomes."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -65,9 +65,9 @@ class Outcomes:
     """
 
     def __init__(
-        self, domains: Mapping[str, tuple[Any, ...]], filters: Iterable[Variable], *, is_bare: bool
+        self, domains: Mapping[str, tuple[Any, ...]], filters: Sequence[Variable], is_bare: bool
     ) -> None:
-        self.domains, self.is_bare = domains, is_bare
+        self.domains, self._filters, self.is_bare = domains, filters, is_bare
         self.scope: Scope = tuple(domains)
         self.shape = tuple(map(len, domains.values()))
         self.size = self._product = math.prod(self.shape)
@@ -76,6 +76,10 @@ class Outcomes:
             passes = np.array(list(map(bool, test.values)))
             self.cells = self.cells[passes[self.column(test).codes]]
             self.size = len(self.cells)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Go to another process as the recipe, which is far smaller than the list."""
+        return Outcomes, (self.domains, self._filters, self.is_bare)
 
     @property
     def is_product(self) -> bool:

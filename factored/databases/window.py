@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -38,6 +39,10 @@ class Window:
         self._blocks: dict[frozenset[str], Split] = {}
         self._conditions: dict[tuple[tuple[str, ...], tuple[tuple[str, str], ...]], Split] = {}
         self._claims: dict[Claim, ListedClaim] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leave what was listed on request behind when going to another process."""
+        return Window, (self.space, self.variables)
 
     @cached_property
     def columns(self) -> dict[str, Column]:
