@@ -33,7 +33,7 @@ nav:
   - index.md
   - Tutorial: tutorial.md
   - Factored sets: [partitions.md, factored-sets.md, factorizations.md, probability.md, observation.md, axioms.md]
-  - Time: [databases.md, inference.md, certificates.md, lean.md, data.md, tables.md]
+  - Time: [databases.md, inference.md, explanations.md, certificates.md, lean.md, data.md, tables.md]
   - Proofs: [proofs/README.md, proofs/laws.md, proofs/size-bound.md, proofs/new-theorems.md]
   - Causal models: [circuits.md, networks.md, abstraction.md, neural.md, abstraction-and-factored-sets.md, abstraction-error.md]
   - Project: [pictures.md, glossary.md, performance.md, internals.md, contributing.md]

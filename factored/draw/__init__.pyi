@@ -1,5 +1,5 @@
 from .cones import light_cones as light_cones
-from .grids import countermodel as countermodel
+from .countermodels import countermodel as countermodel
 from .grids import factorizations as factorizations
 from .grids import grid as grid
 from .hypotheses import hypothesis as hypothesis

@@ -2,37 +2,30 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from factored.base.errors import InputError, LimitError
+from factored.base.errors import LimitError
 from factored.base.files import PathLike
 from factored.base.text import counted
-from factored.base.verdict import Verdict
 from factored.causal.circuits.circuit import Circuit
 from factored.databases.database import Database
-from factored.databases.events import to_mask
 from factored.draw.canvas.boards import Board, draw_boards
 from factored.draw.canvas.named_variables import Listing, Subject, list_subject
-from factored.draw.canvas.sheet import PALE, RED, RULE, TINTS, WHITE, Sheet, Style, label
-from factored.draw.matrices import MAX_NAMES, draw_histories
+from factored.draw.canvas.sheet import PALE, RULE, TINTS, WHITE, Sheet, Style, label
 from factored.draw.output import check_count
-from factored.inference.answers import VACUOUS, Answer
-from factored.inference.evidence.naming import Namer
 from factored.sets.arguments import checked_factored_set
 from factored.sets.factored_set import FactoredSet
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["MAX_CELLS", "countermodel", "factorizations", "grid"]
+__all__ = ["MAX_CELLS", "draw_variables", "factorizations", "grid", "size_of"]
 
 MAX_CELLS = 4096
 """The most cells in all the grids of one picture."""
-_MAX_GRIDS_OF_COUNTERMODEL = 12
 _OUTSIDE = Style(WHITE, PALE, ink=RULE)
 
 
@@ -76,47 +69,8 @@ def grid(
     listing = list_subject(subject, variables, database, given)
     cells = len(listing.factored_set) * len(listing.columns)
     check_count(cells, "cells", MAX_CELLS, "draw fewer variables, or their histories")
-    sheet.title(_size(listing.factored_set))
-    _draw_variables(sheet, listing, list(listing.columns))
-    return sheet.finish()
-
-
-def countermodel(answer: Answer, *, path: PathLike | None = None) -> "Figure":
-    """Draw the model that refutes a question, as `grid` does, given the event in which the claim fails.
-
-    The variables of the question come first. If not all fit as grids, a matrix gives the histories. An answer
-    that is proved or unknown has no countermodel, and the picture says so.
-
-    Examples
-    --------
-    >>> import factored as ff
-    >>> figure = countermodel(ff.ask(ff.gallery.database("two-bits"), "V before Y"))
-    """
-    if not isinstance(answer, Answer):
-        raise InputError(f"expected an Answer, as ask returns, not {type(answer).__name__}")
-    sheet = Sheet(path)
-    if (model := answer.countermodel) is None:
-        is_proved = answer.verdict is Verdict.PROVED
-        sheet.title(f"{answer.question}: {answer.verdict}")
-        sheet.paragraph("There is no countermodel." if is_proved else "No proof or countermodel was found.")
-        if is_proved and not answer.consistent:
-            sheet.paragraph(VACUOUS, ink=RED)
-        return sheet.finish()
-
-    language, claim = answer.database.language, answer.claim
-    asked, whole = [*claim.left, *claim.right], language.whole
-    names = list(dict.fromkeys([*asked, *language.names]))[:MAX_NAMES]
-    listing, on_grid = list_subject(model, names, answer.database, None), model.on_grid(language)
-    if (event := on_grid.failing_event(whole.listed(claim))) is not None and event != whole.everything:
-        inside = model.factored_set.event(mask=to_mask(event, whole.space.size)[on_grid.numbers])
-        listing = replace(listing, event=inside, condition=Namer(whole).event(event))
-    sheet.title(f"{answer.question}: does not follow")
-    sheet.paragraph(f"It is false in this model of the rules: {_size(model.factored_set)}.")
-    shown = names[: min(_MAX_GRIDS_OF_COUNTERMODEL, MAX_CELLS // max(len(model.outcomes), 1))]
-    _draw_variables(sheet, listing, shown)
-    if len(shown) < len(names):
-        sheet.title(f"Histories of {counted(len(names), 'variable')}", gap=18)
-        draw_histories(sheet, model.factored_set.names, {name: listing.explain(name) for name in names})
+    sheet.title(size_of(listing.factored_set))
+    draw_variables(sheet, listing, list(listing.columns))
     return sheet.finish()
 
 
@@ -148,11 +102,13 @@ def factorizations(factored_sets: Iterable[FactoredSet], *, path: PathLike | Non
     return sheet.finish()
 
 
-def _size(factored_set: FactoredSet) -> str:
+def size_of(factored_set: FactoredSet) -> str:
+    """Return how many factors and points there are, for a caption."""
     return f"{counted(len(factored_set.names), 'factor')}, {counted(len(factored_set), 'point')}"
 
 
-def _draw_variables(sheet: Sheet, listing: Listing, names: Iterable[Any]) -> None:
+def draw_variables(sheet: Sheet, listing: Listing, names: Iterable[Any]) -> None:
+    """Draw a grid for each of some variables, below everything so far."""
     inside = np.ones(len(listing.factored_set), np.bool_) if listing.event is None else listing.event.mask
     if listing.event is not None:
         sheet.paragraph(f"Given {listing.condition}. Points outside it are faded.")
