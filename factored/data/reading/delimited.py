@@ -148,7 +148,7 @@ def _parsed(text: str, separator: str, width: int, first_line: int) -> list[Colu
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
-            low_memory=False,  # In pieces, it would let a row that is too long pass at the start of each.
+            low_memory=False,  # In pieces, pandas 2.2 lets a row that is too long pass at the start of each.
         )
     except ValueError as error:
         raise InputError(_parser_fault(str(error), first_line)) from None

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from factored.base.errors import InputError, unknown_name
 from factored.databases.column import Column
@@ -77,7 +78,7 @@ class Sheet:
         return compact_column(cells.tolist(), codes)
 
 
-def compact_column(values: list[Any], codes: Indices) -> Column:
+def compact_column(values: list[Any], codes: NDArray[np.integer[Any]]) -> Column:
     """Return a column without the values that no row has, and with codes of the smallest type."""
     is_used = np.zeros(len(values), dtype=np.bool_)
     is_used[codes[:_GLANCE]] = True
