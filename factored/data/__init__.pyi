@@ -1,9 +1,11 @@
 from .api import discover as discover
 from .api import discover_exact as discover_exact
+from .api import fit_network as fit_network
 from .findings import Finding as Finding
+from .fit import Fit as Fit
 from .reading.loading import read_table as read_table
 from .reading.table import Table as Table
-from .result import Conclusion as Conclusion
 from .result import Discovery as Discovery
+from .result import WeighedAnswer as WeighedAnswer
 from .testing.evidence import Decision as Decision
 from .testing.evidence import Evidence as Evidence

@@ -1,19 +1,18 @@
-"""Decided candidates, and the databases that they make."""
+"""Candidate rules with their evidence, and the database that the decided ones make."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from factored.base.statement import ORTHOGONAL, quoted
+from factored.base.claim import Claim, Relation
+from factored.base.statement import ORTHOGONAL
 from factored.data.reading.table import Table
 from factored.data.testing.evidence import Decision, Evidence
-from factored.data.variables import Kind, Variable, in_expression
-from factored.databases.column import spelled
+from factored.data.variables import Role, Variable, in_expression
 from factored.databases.database import Database
 
-__all__ = ["Finding", "Survey"]
+__all__ = ["Doubt", "Finding", "Survey"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,46 +21,64 @@ class Finding:
 
     Attributes
     ----------
-    left, right, given
-        Names of variables; several stand for their common refinement.
+    claim
+        The rule. While it is undecided, it is written as an orthogonality.
+    decision
     evidence
-        A test on samples, or a sentence where the rows or the probabilities settle the matter.
-    value
-        If not None, the rule conditions on this one value of `given`.
+        Its own test on samples, or a sentence where the rows or the probabilities settle the matter.
+    confidence
+        The fit's share of the weight, beside the strongest rival in which the rule is false. It is 1 for what
+        is certain, and otherwise capped, since far rivals are not sought. None if it was not weighed.
+    rival
+        How that rival differs from the fit, if one is near.
     """
 
-    left: tuple[str, ...]
-    right: tuple[str, ...]
-    given: tuple[str, ...]
+    claim: Claim
     decision: Decision
     evidence: Evidence | str
-    value: int | str | None = None
+    confidence: float | None = 1.0
+    rival: str | None = None
 
-    @property
-    def names(self) -> tuple[str, ...]:
-        """The variables that it speaks of."""
-        return self.left + self.right + self.given
-
-    @property
-    def is_independence(self) -> bool:
-        """Whether it says that two different variables are orthogonal."""
-        return self.decision is Decision.ORTHOGONAL and self.left != self.right
-
-    def written(self, sign: str = "_|_") -> str:
-        """Return the candidate as a database's file lists it."""
-        left, right, given = (", ".join(map(quoted, side)) for side in (self.left, self.right, self.given))
-        value = "" if self.value is None else f" = {spelled(self.value)}"
-        return f"{left} {sign} {right}" + (f" | {given}{value}" if given else "")
+    @staticmethod
+    def of(
+        claim: Claim, decision: Decision, evidence: Evidence | str, confidence: float | None = 1.0
+    ) -> "Finding":
+        """Return the finding on an orthogonality, whose claim is negated if the decision says so."""
+        if decision is Decision.NOT_ORTHOGONAL:
+            claim = replace(claim, relation=Relation.NOT_ORTHOGONAL)
+        return Finding(claim, decision, evidence, confidence)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the finding as plain data."""
-        entry = {"rule": self.written(), "decision": self.decision.value, "evidence": str(self.evidence)}
+        entry = {
+            "rule": self.claim.as_rule,
+            "decision": self.decision.value,
+            "evidence": str(self.evidence),
+            "confidence": self.confidence,
+            "rival": self.rival,
+        }
         return entry | (self.evidence.to_dict() if isinstance(self.evidence, Evidence) else {})
 
     def __str__(self) -> str:
-        if self.decision is Decision.UNDECIDED:
-            return f"{self.written(ORTHOGONAL)} ?"
-        return self.written(ORTHOGONAL if self.decision is Decision.ORTHOGONAL else f"not {ORTHOGONAL}")
+        is_open = self.decision is Decision.UNDECIDED
+        return f"{self.claim.as_rule.replace('_|_', ORTHOGONAL)} ?" if is_open else self.claim.text
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Something in the fit that would have given order, had it beaten its rivals.
+
+    Attributes
+    ----------
+    subject
+        What it is, in words.
+    more_rows_help
+        Whether the rival has more free parameters, so that more rows would tell the two apart.
+    """
+
+    subject: str
+    finding: Finding
+    more_rows_help: bool
 
 
 @dataclass(frozen=True)
@@ -71,84 +88,97 @@ class Survey:
     Attributes
     ----------
     variables
-        The columns, the user's features, and the other variables that were found independent of something.
+        The columns, the user's features, and the variables that were found.
+    confidence
+        What a rule had to reach.
     findings
-        Every candidate about those variables.
-    scopes
-        The sets of columns that were examined, smallest first.
-    tried
-        The number of candidates, counting those about variables that were then set aside.
-    threshold
-        The Bayes factor that a decision needed; None for a distribution.
-    only_possible
-        Whether outcomes of probability zero are left out of the sample space.
-    is_partial
-        Whether some candidates are still to be decided. A model of these rules then shows nothing.
+        The candidates that were tested, and the background rules.
     notes
         What a reader must know about how the table was read, and what was not tried.
+    more_rows_help
+        Whether a simpler network than the fit, with more to say about order, is near it.
+    only_possible
+        Whether outcomes of probability zero are left out of the sample space.
     """
 
     table: Table
     variables: tuple[Variable, ...]
-    findings: tuple[Finding, ...]
-    scopes: tuple[tuple[str, ...], ...]
-    tried: int
-    threshold: float | None
+    confidence: float
+    findings: tuple[Finding, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
     notes: tuple[str, ...] = ()
+    more_rows_help: bool = field(default=False, kw_only=True)
     only_possible: bool = field(default=False, kw_only=True)
-    is_partial: bool = field(default=False, kw_only=True)
-
-    @cached_property
-    def by_name(self) -> dict[str, Variable]:
-        """The variables, by their names."""
-        return {variable.name: variable for variable in self.variables}
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
         """The axes of the sample space."""
-        return tuple(variable.name for variable in self.variables if variable.kind is Kind.COLUMN)
-
-    @property
-    def size(self) -> int:
-        """The number of outcomes in the sample space."""
-        return len(self.table.weights) if self.only_possible else math.prod(self.table.shape(self.columns))
+        return tuple(variable.name for variable in self.variables if variable.role is Role.COLUMN)
 
     @cached_property
-    def rules(self) -> tuple[Finding, ...]:
-        """The findings that were decided."""
-        return tuple(finding for finding in self.findings if finding.decision is not Decision.UNDECIDED)
+    def rules(self) -> dict[Claim, Finding]:
+        """The findings that were decided, by their claims."""
+        return {each.claim: each for each in self.findings if each.decision is not Decision.UNDECIDED}
 
     @cached_property
     def asked(self) -> tuple[str, ...]:
         """The variables to put in order. A constant would be before everything, for no reason of time."""
-        candidates = (variable for variable in self.variables if variable.kind is not Kind.CONDITION)
-        return tuple(variable.name for variable in candidates if variable.on_rows(self.table).any())
+        return tuple(
+            variable.name
+            for variable in self.variables
+            if variable.role is not Role.CONDITION
+            and (variable.role is Role.FOUND or variable.varies(self.table))
+        )
+
+    @cached_property
+    def _functions(self) -> dict[str, Finding]:
+        """The finding behind each column that was made a function of others."""
+        derived = {
+            variable.name: variable.columns for variable in self.variables if variable.role is Role.FUNCTION
+        }
+        claims = {
+            name: Claim((name,), Relation.ORTHOGONAL, (name,), given) for name, given in derived.items()
+        }
+        return {name: self.rules[claim] for name, claim in claims.items() if claim in self.rules}
+
+    def support(self, claim: Claim, premises: Sequence[Claim]) -> tuple[Finding, ...]:
+        """Return the findings under a proof, weakest first, with those behind the functions that it names."""
+        findings = [self.rules[premise] for premise in premises]
+        names = [name for each in (claim, *premises) for name in each.names] if self._functions else []
+        for name in names:
+            if name in self._functions and self._functions[name] not in findings:
+                findings.append(self._functions[name])
+                names += self._functions[name].claim.given
+        return tuple(sorted(findings, key=_weakest_first))
 
     def noting(self, note: str) -> "Survey":
         """Return the survey with one more note."""
         return replace(self, notes=(*self.notes, note))
 
-    def scope(self, names: Iterable[str]) -> tuple[str, ...]:
-        """Return the columns that some variables read."""
-        return tuple(sorted({column for name in names for column in self.by_name[name].columns}))
-
-    def database(self, columns: Sequence[str], rules: Iterable[Finding]) -> Database:
-        """Return the database of some rules on some columns, with all the variables that those define."""
-        stated: dict[Decision, list[dict[str, str]]] = {Decision.ORTHOGONAL: [], Decision.NOT_ORTHOGONAL: []}
-        for rule in rules:
-            stated[rule.decision].append({"rule": rule.written(), "note": str(rule.evidence)})
+    @cached_property
+    def database(self) -> Database:
+        """The decided rules, each with its evidence as a note."""
+        functions = {variable.name: variable for variable in self.variables if variable.role is Role.FUNCTION}
+        stated: dict[Relation, list[Claim]] = {Relation.ORTHOGONAL: [], Relation.NOT_ORTHOGONAL: []}
+        for claim, finding in self.rules.items():
+            stated[claim.relation].append(replace(claim, note=str(finding.evidence)))
         return Database(
-            {name: self.table.columns[name].values for name in columns},
+            {name: self.table.columns[name].values for name in self.columns},
             {
-                variable.name: variable.definition
+                variable.name: variable.expression
+                or variable.without(self.table, functions).blocks(self.table)
                 for variable in self.variables
-                if variable.kind is not Kind.COLUMN and set(variable.columns) <= set(columns)
+                if variable.role is not Role.COLUMN
             },
             *stated.values(),
-            where=self._possible(columns) if self.only_possible else None,
+            where=self._possible() if self.only_possible else None,
         )
 
-    def _possible(self, names: Sequence[str]) -> str:
-        columns = [self.table.columns[name] for name in names]
+    def _possible(self) -> str:
+        columns = [self.table.columns[name] for name in self.columns]
         outcomes = dict.fromkeys(tuple(c.at(row) for c in columns) for row in range(len(self.table.weights)))
-        return f"({', '.join(map(in_expression, names))},) in {list(outcomes)!r}"
+        return f"({', '.join(map(in_expression, self.columns))},) in {list(outcomes)!r}"
+
+
+def _weakest_first(finding: Finding) -> tuple[float, bool]:
+    return finding.confidence or 0, finding.decision is Decision.NOT_ORTHOGONAL

@@ -1,129 +1,229 @@
 """A discovery, as people read it."""
 
 import textwrap
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
 
+from factored.base.claim import Claim, Relation
 from factored.base.html import Cells, Parts
 from factored.base.statement import quoted
 from factored.base.text import counted, printable
 from factored.base.verdict import Verdict
-from factored.data.findings import Finding, Survey
-from factored.data.reasoning import can_seek_models
+from factored.data.findings import Doubt, Finding, Survey
+from factored.data.fit import CAVEAT, Fit
 from factored.data.testing.evidence import Decision
-from factored.data.variables import Kind
-from factored.inference.answers import VACUOUS
+from factored.data.variables import Role
+from factored.inference.answers import NO_MODEL, VACUOUS
+from factored.inference.result import Inference
 
-if TYPE_CHECKING:
-    from factored.data.result import Discovery
+__all__ = ["Report", "supported", "weakest"]
 
-__all__ = ["before", "describe", "evidence"]
+Support = Callable[[str, Relation, str], Sequence[Finding]]
 
 _MOST_LISTED = 12
+_MOST_DOUBTS = 5
+_MOST_RULES_UNDER_A_CLAIM = 4
+_MOST_EQUATIONS = 40
+_WIDTH = 110
 
 
-def before(earlier: str, later: str) -> str:
-    """Return the claim that one variable is before another."""
-    return printable(f"{quoted(earlier)} before {quoted(later)}")
+def weakest(findings: Iterable[Finding]) -> float:
+    """Return the least confidence among some rules."""
+    return min(
+        (1.0 if finding.confidence is None else finding.confidence for finding in findings), default=1.0
+    )
 
 
-def evidence(findings: Iterable[Finding], *, indent: int) -> Cells:
-    """Return a row for each finding, with its evidence."""
+def percentage(confidence: float) -> str:
+    """Return a confidence as text, rounded down, with all of its leading nines."""
+    digits = next((digits for digits in range(6) if confidence < 1 - 10.0 ** -(digits + 3) - 1e-10), 6)
+    return (
+        f"{int(confidence * 10 ** (digits + 2) + 1e-3) / 10**digits:.{digits}f}%"
+        if confidence < 1
+        else "100%"
+    )
+
+
+def supported(claim: Claim, findings: Sequence[Finding], survey: Survey) -> Parts:
+    """Yield a claim that follows, and all that it rests on."""
+    sureness = "" if survey.table.rows is None else f", with confidence {percentage(weakest(findings))}"
+    yield f"{claim}: found{sureness}."
+    yield _evidence(findings, indent=2)
+    if findings and findings[0].rival:
+        yield from _wrapped(f"Strongest rival: {findings[0].rival}.", indent=2)
+
+
+def _evidence(findings: Iterable[Finding], *, indent: int) -> Cells:
     return Cells([], [(finding, finding.evidence) for finding in findings], indent)
 
 
-def describe(discovery: "Discovery", survey: Survey) -> Parts:
-    """Yield the whole report."""
-    yield from _heading(discovery, survey)
-    if discovery.definitions:
-        yield from ("", "Variables:")
-        yield from (f"  {quoted(name)} = {meaning}" for name, meaning in discovery.definitions.items())
-    if discovery.conflict is not None:
-        yield from ("", *_conflict(discovery.conflict, survey))
-        return
-    order = [discovery.before(*pair) for pair in discovery.order()]
-    shown = {rule for conclusion in order for rule in conclusion.rules}
-    if order:
-        implied = len(discovery.pairs(Verdict.PROVED)) - len(order)
-        yield from ("", f"Proved{f' (and {implied:,} more by transitivity)' * bool(implied)}:")
-        for each in order:
-            yield from (f"  {before(each.earlier, each.later)}, from", evidence(each.rules, indent=4))
-        yield from ("", *_names("Derived", discovery.derived), *_names("Look primitive", discovery.primitive))
-    others = [rule for rule in survey.rules if rule.decision is Decision.ORTHOGONAL and rule not in shown]
-    if others:
-        yield from ("", "Also orthogonal:" if order else "Orthogonal:")
-        yield evidence(others[:_MOST_LISTED], indent=2)
-        if len(others) > _MOST_LISTED:
-            yield f"  and {len(others) - _MOST_LISTED:,} more"
-    yield from ("", *_rest(discovery, survey))
+class Report:
+    """The sections of the report. `support` gives the findings under a claim about two variables."""
 
+    def __init__(self, inference: Inference, survey: Survey, fit: Fit | None, support: Support) -> None:
+        self._inference, self._survey, self._fit, self._support = inference, survey, fit, support
+        self._is_sampled = survey.table.rows is not None
+        self._shown: set[Finding] = set()
+        self._found = {variable.name for variable in survey.variables if variable.role is Role.FOUND}
+        self._never = [pair for pair in inference.never_before(implied=False) if self._found.isdisjoint(pair)]
 
-def _heading(discovery: "Discovery", survey: Survey) -> Parts:
-    table, decisions = survey.table, Counter(finding.decision for finding in survey.findings)
-    columns = counted(len(table.columns), "column")
-    if table.rows is not None:
-        opening = (
-            f"{counted(table.rows, 'row')} of {columns}. "
-            f"A decision needs a Bayes factor above {survey.threshold:,}."
+    def parts(self, derived: Sequence[str], primitive: Sequence[str], notes: Sequence[str]) -> Parts:
+        """Yield the whole report, which opens with what was found."""
+        sections: list[Parts] = [self._conflict()]
+        if self._inference.conflict is None:
+            sections = [self._before(), self._never_before(), self._why_little(), self._doubts()]
+            sections += [_names(derived, primitive), self._orthogonal()]
+        sections += [self._definitions(), self._equations(), self._table(notes)]
+        first, *others = [lines for section in sections if (lines := list(section))]
+        yield from first
+        for lines in others:
+            yield from ("", *lines)
+
+    def _claim(self, earlier: str, relation: Relation, later: str, support: Sequence[Finding]) -> Parts:
+        sureness = f"  (confidence {percentage(weakest(support))})" if self._is_sampled else ""
+        yield f"  {quoted(earlier)} {relation} {quoted(later)}{sureness}"
+        # That a variable varies is certain, and would crowd out what may be doubted.
+        doubtful = [finding for finding in support if finding.claim.left != finding.claim.right] or support
+        self._shown.update(doubtful[:_MOST_RULES_UNDER_A_CLAIM])
+        yield _evidence(doubtful[:_MOST_RULES_UNDER_A_CLAIM], indent=6)
+        yield from _more(len(doubtful) - _MOST_RULES_UNDER_A_CLAIM, indent=6)
+
+    def _before(self) -> Parts:
+        if not (order := self._inference.order()):
+            yield "No variable was found to be before another."
+            return
+        implied = len(self._inference.pairs(Verdict.PROVED)) - len(order)
+        yield f"Before (and {implied:,} more by transitivity):" if implied else "Before:"
+        for earlier, later in sorted(order, key=lambda pair: pair[0] in self._found):
+            yield from self._claim(
+                earlier, Relation.BEFORE, later, self._support(earlier, Relation.BEFORE, later)
+            )
+
+    def _never_before(self) -> Parts:
+        if not self._never:
+            return
+        parents = self._fit.parents if self._fit else {}
+        nearest_first = sorted(self._never, key=lambda pair: pair[1] not in parents.get(pair[0], ()))
+        yield "Never before:"
+        for earlier, later in nearest_first[:_MOST_LISTED]:
+            support = self._support(earlier, Relation.NEVER_BEFORE, later)
+            yield from self._claim(earlier, Relation.NEVER_BEFORE, later, support)
+        yield from _more(len(self._never) - _MOST_LISTED, indent=2)
+
+    def _why_little(self) -> Parts:
+        survey = self._survey
+        if self._fit is None or self._inference.order() or survey.doubts:
+            return
+        if not any(self._fit.parents.values()) and len(self._fit.parents) > 1:
+            reason = "No column was seen to depend on another."
+            advice = "More rows would show a weaker dependence, if there is one."
+        elif self._found:
+            reason, advice = "No order was proved from the variables that were found.", ""
+        else:
+            reason = (
+                "Order shows where a column is others with noise, a partial copy of one, or a function of "
+                "several that are orthogonal. The fit has none such. Independence between columns gives "
+                '"never before" at most.'
+            )
+            advice = (
+                "More rows could help: a simpler network with such a column fits nearly as well."
+                if survey.more_rows_help
+                else "More rows are unlikely to help."
+            )
+        yield from _wrapped(f"{reason} {advice}" if self._is_sampled else reason)
+
+    def _doubts(self) -> Parts:
+        doubts = sorted(self._survey.doubts, key=lambda doubt: -(doubt.finding.confidence or 0))
+        if doubts:
+            yield "Not claimed, though the fit has it:"
+        for doubt in doubts[:_MOST_DOUBTS]:
+            yield from _wrapped(self._doubt(doubt), indent=2)
+        yield from _more(len(doubts) - _MOST_DOUBTS, indent=2)
+
+    def _doubt(self, doubt: Doubt) -> str:
+        finding = doubt.finding
+        if finding.confidence is None:
+            return f"{doubt.subject}, but its own test does not show it: {finding.evidence}."
+        rival = f" A rival: {finding.rival}." if finding.rival else ""
+        if not self._is_sampled:
+            return f"{doubt.subject}, but another network fits as well.{rival}"
+        advice = (
+            "More rows would tell them apart."
+            if doubt.more_rows_help
+            else "It is as simple as the fit, so more rows may not help; background knowledge would."
         )
-    else:
-        manner = f"in floats, equal within {table.tolerance:g}" if table.tolerance else "compared exactly"
-        opening = f"A distribution on {counted(len(table.weights), 'outcome')} of {columns}, {manner}."
-    tally = ", ".join(f"{decisions[decision]:,} {decision}" for decision in Decision)
-    if aside := survey.tried - len(survey.findings):
-        tally += f", {aside:,} about differences that tell nothing new"
-    sizes = ", ".join(f"{quoted(name)} {len(column.values)}" for name, column in table.columns.items())
-    lines = [
-        opening,
-        f"Values in each column: {sizes}.",
-        f"{counted(survey.tried, 'candidate rule')}: {tally}.",
-        *discovery.notes,
-    ]
-    return _wrapped(*lines)
-
-
-def _conflict(conflict: Sequence[Finding], survey: Survey) -> Parts:
-    cause = (
-        "Some independence here is an accident of the numbers, as with a uniform column or a balanced design"
-    )
-    if survey.table.rows is not None:
-        cause += ", or is a dependence too weak for these rows to show"
-    remedy = "Choose other columns (--columns), or save the database (--save) and drop a rule."
-    kinds = {survey.by_name[name].kind for rule in conflict for name in rule.names}
-    if Kind.DIFFERENCE in kinds and survey.table.rows is not None:
-        remedy = "Try no differences (--no-differences), or other columns (--columns)."
-    yield from ("No model satisfies these rules, so there is no order:", evidence(conflict, indent=2))
-    yield from _wrapped(f"{cause}. {remedy}")
-
-
-def _rest(discovery: "Discovery", survey: Survey) -> Parts:
-    """Return what is to be said of the pairs that are not proved."""
-    proved, refuted, unknown = map(discovery.pairs, Verdict)
-    if discovery.consistent and not proved and not unknown:
-        return _wrapped(
-            "Nothing follows: the rules have a model, and each order of two variables has a countermodel."
+        return (
+            f"{doubt.subject}, but the confidence is only {percentage(finding.confidence)}.{rival} {advice}"
         )
-    lines = [] if proved else ["Nothing was proved."]
-    if discovery.consistent:
-        lines.append(f"The rules have a model. Does not follow: {counted(len(refuted), 'pair')}.")
-    else:
-        lines.append(VACUOUS if proved else "No model of all the rules was found, so nothing is refuted.")
-        if not can_seek_models(survey):
-            lines.append("The table is too wide to look for one; choose fewer columns (--columns).")
-    if len(unknown) > _MOST_LISTED:
-        lines.append(f"Unknown: {counted(len(unknown), 'pair')}.")
-    elif unknown:
-        lines.append(f"Unknown: {'; '.join(before(*pair) for pair in unknown)}.")
-    return _wrapped(*lines)
+
+    def _orthogonal(self) -> Parts:
+        rules = [
+            rule
+            for rule in self._survey.rules.values()
+            if rule.decision is Decision.ORTHOGONAL
+            and rule.claim.left != rule.claim.right
+            and rule not in self._shown
+            and self._found.isdisjoint(rule.claim.names)
+        ]
+        if rules:
+            yield "Also orthogonal:" if self._shown else "Orthogonal:"
+            yield _evidence(rules[:_MOST_LISTED], indent=2)
+            yield from _more(len(rules) - _MOST_LISTED, indent=2)
+
+    def _conflict(self) -> Parts:
+        rules = self._survey.rules
+        yield "No model satisfies these rules, so there is no order:"
+        yield _evidence((rules[claim] for claim in self._inference.conflict or ()), indent=2)
+        if self._is_sampled:
+            yield "The background rules are the cause."
+        else:
+            yield "Some independence here is an accident of the numbers, as with a uniform column."
+
+    def _definitions(self) -> Parts:
+        defined = [variable for variable in self._survey.variables if variable.role is not Role.COLUMN]
+        if defined:
+            yield "Variables:"
+        for variable in defined:
+            yield from _wrapped(f"{quoted(variable.name)} = {variable.meaning}", indent=2)
+
+    def _equations(self) -> Parts:
+        if self._fit is not None and self._inference.conflict is None and len(self._fit.parents) > 1:
+            equations = self._fit.equations()
+            yield f"The fitted model. {CAVEAT}"
+            yield from _wrapped(*equations[:_MOST_EQUATIONS], indent=2)
+            yield from _more(len(equations) - _MOST_EQUATIONS, indent=2)
+
+    def _table(self, notes: Sequence[str]) -> Parts:
+        table, inference = self._survey.table, self._inference
+        columns, rules = counted(len(table.columns), "column"), counted(len(self._survey.rules), "rule")
+        if table.rows is not None:
+            needed = f"{100 * self._survey.confidence:g}%"
+            lines = [f"From {counted(table.rows, 'row')} of {columns}: {rules}, each at {needed} or more."]
+        else:
+            manner = f"in floats, equal within {table.tolerance:g}" if table.tolerance else "compared exactly"
+            lines = [f"From {counted(len(table.weights), 'outcome')} of {columns}, {manner}: {rules}."]
+        if inference.consistent:
+            refuted, unknown = (
+                len(inference.pairs(verdict)) for verdict in (Verdict.REFUTED, Verdict.UNKNOWN)
+            )
+            lines.append(f"Does not follow from them: {counted(refuted, 'pair')}. Unknown: {unknown:,}.")
+        elif inference.consistent is None and self._fit is not None:
+            lines.append(VACUOUS if inference.order() or self._never else NO_MODEL)
+        return _wrapped(*lines, *notes)
 
 
-def _names(title: str, names: Iterable[str]) -> Parts:
-    return _wrapped(f"{title}: {', '.join(map(quoted, names))}")
+def _names(derived: Sequence[str], primitive: Sequence[str]) -> Parts:
+    for title, names in ("Derived", derived), ("Look primitive", primitive):
+        if derived and names:
+            yield from _wrapped(f"{title}: {', '.join(map(quoted, names))}")
 
 
-def _wrapped(*texts: str) -> Parts:
+def _more(count: int, *, indent: int) -> Parts:
+    return [f"{' ' * indent}and {count:,} more"] if count > 0 else []
+
+
+def _wrapped(*texts: str, indent: int = 0) -> Parts:
+    margin = " " * indent
     wrapper = textwrap.TextWrapper(
-        110, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+        _WIDTH, margin, margin + "  " if indent else "", break_long_words=False, break_on_hyphens=False
     )
     return [line for text in texts for line in wrapper.wrap(printable(text))]

@@ -1,244 +1,191 @@
 """What a table says about time."""
 
 import itertools
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
-from factored.base.errors import InputError, UndecidedError, unknown_name
+from factored.base.claim import Claim, Relation
+from factored.base.errors import unknown_name
 from factored.base.files import PathLike
-from factored.base.html import Displayable, Parts
+from factored.base.html import Parts, as_text
 from factored.base.verdict import Verdict
-from factored.base.version import __version__
-from factored.checker.certificate import Certificate
 from factored.data import report
 from factored.data.findings import Finding, Survey
-from factored.data.reasoning import Deductions
-from factored.data.testing.evidence import Decision
-from factored.data.variables import Kind
-from factored.databases.database import Database
-from factored.databases.model import GridModel, Model
-from factored.inference.answers import VACUOUS
-from factored.inference.api import infer
-from factored.inference.evidence.certify import certify
-from factored.inference.knowledge import Pair
+from factored.data.fit import Fit
+from factored.data.variables import Role
+from factored.inference.answers import VACUOUS, Answer
+from factored.inference.result import Inference, Pair
+from factored.lattice.partition import Partition
 
-__all__ = ["MAX_LISTED_OUTCOMES", "Conclusion", "Discovery"]
-
-MAX_LISTED_OUTCOMES = 2**18
-"""The most outcomes that `Discovery.to_dict` lists. Beyond it, ``values`` says what their product is."""
+__all__ = ["Discovery", "WeighedAnswer"]
 
 
-class Conclusion(Displayable):
-    """The verdict on "earlier before later". In an ``if`` it is true if proved, and unknown raises.
+class WeighedAnswer(Answer):
+    """An `Answer` from the rules of a table, with the evidence under them."""
 
-    Attributes
-    ----------
-    rules
-        If proved, the findings that it rests on, each with its evidence.
-    """
-
-    def __init__(self, discovery: "Discovery", earlier: str, later: str) -> None:
-        self._discovery, self.earlier, self.later = discovery, earlier, later
-        found, path = discovery._deductions, discovery._paths.get((earlier, later))
-        self._model = 0 if earlier == later and found.models else found.refuted.get((earlier, later))
-        self.rules = found.rules_along(path) if path else ()
-        self.verdict = Verdict.PROVED if path else Verdict.UNKNOWN if self._model is None else Verdict.REFUTED
-
-    def _grid_model(self, position: int) -> GridModel:
-        sizes, outcomes = self._discovery._deductions.models[position]
-        return GridModel(self._discovery.database.language.whole, sizes, np.array(outcomes))
-
-    @property
-    def countermodel(self) -> Model | None:
-        """If refuted, a model of all the rules in which the claim is false."""
-        return None if self._model is None else self._grid_model(self._model).to_model()
+    def __init__(self, discovery: "Discovery", claim: Claim) -> None:
+        discovery._run.check_consistent()
+        super().__init__(discovery.database, claim, discovery._run.knowledge, discovery._run.effort)
+        self._survey = discovery._survey
 
     @cached_property
-    def certificate(self) -> Certificate | None:
-        """The proof from `rules`, or the countermodel, for `factored.verify`. Written on first use."""
-        survey, pair = self._discovery._survey, (self.earlier, self.later)
-        if self._model is not None:
-            database = self._discovery.database
-            return certify(database, [], [self._grid_model(self._model)], {database.language.pair(*pair): 0})
-        if self.verdict is Verdict.UNKNOWN:
-            return None
-        columns = survey.scope([*pair, *(name for rule in self.rules for name in rule.names)])
-        answer = infer(survey.database(columns, self.rules), pairs=[pair]).before(*pair)
-        if answer.verdict is not Verdict.PROVED:
-            raise UndecidedError(
-                "the chain is too long for one certificate; take one for each pair of order()"
-            )
-        return answer.certificate
+    def findings(self) -> tuple[Finding, ...]:
+        """If it follows, the findings that its proof uses, weakest first."""
+        return self._survey.support(self.claim, self.premises) if self.verdict is Verdict.PROVED else ()
 
-    def __bool__(self) -> bool:
-        return bool(self.verdict)
+    @property
+    def confidence(self) -> float | None:
+        """If it follows, the confidence of the weakest of `findings`. A rival that denies it breaks one."""
+        return report.weakest(self.findings) if self.verdict is Verdict.PROVED else None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the answer as plain data, with its confidence."""
+        return super().to_dict() | {"confidence": self.confidence}
 
     def _parts(self) -> Parts:
-        word = "does not follow" if self.verdict is Verdict.REFUTED else self.verdict
-        yield f"{report.before(self.earlier, self.later)}: {word}."
-        if self.rules:
-            yield report.evidence(self.rules, indent=2)
-            yield from [VACUOUS] * (not self._discovery.consistent)
+        if self.verdict is not Verdict.PROVED:
+            return super()._parts()
+        return [
+            *report.supported(self.claim, self.findings, self._survey),
+            *([] if self.consistent else [VACUOUS]),
+        ]
 
     def __repr__(self) -> str:
-        return f"<Conclusion {report.before(self.earlier, self.later)!r}: {self.verdict}>"
+        word = Discovery.proved_word if self.verdict is Verdict.PROVED else self.verdict
+        return f"<Answer {self.question!r}: {word}>"
 
 
-class Discovery(Displayable):
-    """The rules found in a table or a distribution, and the order that they give.
+class Discovery(Inference):
+    """An `Inference` on the rules that were found in a table or a distribution, with the evidence for them.
+
+    The verdict "proved" means that a claim follows from those rules. On samples they are statistical, so
+    each answer has a `confidence`.
 
     Attributes
     ----------
     variables
-        The names that are put in order: columns, features, and variables found independent of something.
+        The names that are put in order: columns, features, and the variables that were found.
     definitions
-        What each variable that is not an axis of the sample space stands for.
+        What each variable that is not an axis of the sample space stands for, in words.
     findings
-        Each candidate rule about the variables, with its decision and evidence.
-    consistent
-        True if a model of all the rules is known, False if they are proved to have none, and otherwise None.
-    conflict
-        If inconsistent, findings that have no model. There is then no order.
-    threshold
-        The Bayes factor that a decision needed; None for an exact distribution.
+        Each candidate rule, with its decision and evidence.
+    fit
+        The network that fits best, which is one model among many. None if time ran out first.
+    confidence
+        What each rule had to reach; None for an exact distribution.
     notes
         What was left out of the table or of the work.
     """
 
-    def __init__(self, survey: Survey, deductions: Deductions) -> None:
-        self._survey, self._deductions = survey, deductions
-        self._paths = deductions.paths()
-        self.variables = survey.asked
-        self.definitions = {v.name: v.meaning for v in survey.variables if v.kind is not Kind.COLUMN}
-        self.findings = survey.findings
-        self.conflict = deductions.conflict
-        self.consistent = False if self.conflict is not None else True if deductions.models else None
-        self.threshold = survey.threshold
-        self.notes = survey.notes + ("The time limit cut the inference short.",) * deductions.out_of_time
+    proved_word = "found"
 
-    @cached_property
-    def database(self) -> Database:
-        """All the decided rules, each with its evidence as a note.
+    def __init__(self, inference: Inference, survey: Survey, fit: Fit | None) -> None:
+        super().__init__(inference._run)
+        self._survey, self.fit = survey, fit
+        self.variables, self.findings = survey.asked, survey.findings
+        self.definitions = {v.name: v.meaning for v in survey.variables if v.role is not Role.COLUMN}
+        self.confidence = None if survey.table.rows is None else survey.confidence
+        self.notes = survey.notes
+        if fit is not None and self.effort.stopped_by == "time limit":
+            self.notes += ("The time limit cut the inference short.",)
+
+    def _answer(self, claim: Claim) -> WeighedAnswer:
+        return WeighedAnswer(self, claim)
+
+    def before(self, earlier: str, later: str) -> WeighedAnswer:
+        """Return the answer for one pair, with its confidence and evidence.
 
         Raises
         ------
-        LimitError
-            If the columns have more combinations of values than a database may have outcomes.
+        InconsistentError
+            If the rules of an exact distribution conflict, so that there is no order.
         """
-        return self._survey.database(self._survey.columns, self._survey.rules)
+        answer = super().before(earlier, later)
+        assert isinstance(answer, WeighedAnswer)
+        return answer
+
+    def never_before(self, *, implied: bool = True) -> list[Pair]:
+        """Return the pairs (a, b) for which "a never before b" follows from the rules; see `Inference`.
+
+        A pair is left out if the fit leads from a to b through noise. It then follows only because two paths
+        cancel exactly, as XORs can, and the least flaw in either would put a before b.
+        """
+        through_noise = self.fit.through_noise if self.fit else {}
+        pairs = super().never_before(implied=implied)
+        return [(earlier, later) for earlier, later in pairs if earlier not in through_noise.get(later, ())]
+
+    def _support(self, earlier: str, relation: Relation, later: str) -> tuple[Finding, ...]:
+        return self._answer(Claim((earlier,), relation, (later,))).findings
 
     def save(self, path: PathLike) -> None:
         """Write `database` as a TOML file, to edit and give to `factored.infer`."""
         self.database.save(path)
 
-    def before(self, earlier: str, later: str) -> Conclusion:
-        """Return the conclusion for one pair.
+    def partition(self, name: str) -> tuple[tuple[str, ...], Partition]:
+        """Return the columns that a variable reads, and the variable as a partition of their joint values.
 
-        Raises
-        ------
-        InputError
-            If the rules conflict, so that there is no order.
+        Unlike ``database[name]``, this works however wide the table is. The pair will do as a feature.
         """
-        for name in earlier, later:
-            if name not in self.variables:
-                raise unknown_name("variable", name, self.variables)
-        if self.conflict is not None:
-            raise InputError(f"there is no order; these rules conflict: {'; '.join(map(str, self.conflict))}")
-        return Conclusion(self, earlier, later)
-
-    def pairs(self, verdict: Verdict | str) -> list[Pair]:
-        """Return the pairs with a verdict."""
-        wanted = Verdict(verdict)
-        return [pair for pair, found in self._verdicts.items() if found is wanted]
-
-    @cached_property
-    def _verdicts(self) -> dict[Pair, Verdict]:
-        if self.conflict is not None:
-            return {}
-        return (
-            dict.fromkeys(itertools.permutations(self.variables, 2), Verdict.UNKNOWN)
-            | dict.fromkeys(self._deductions.refuted, Verdict.REFUTED)
-            | dict.fromkeys(self._paths, Verdict.PROVED)
-        )
-
-    def order(self) -> list[Pair]:
-        """Return the proved pairs, earliest first, without those that transitivity gives."""
-        return direct_pairs(self.pairs(Verdict.PROVED))
+        variables = {variable.name: variable for variable in self._survey.variables}
+        if name not in variables:
+            raise unknown_name("variable", name, variables)
+        variable, columns = variables[name], self._survey.table.columns
+        cells = itertools.product(*(columns[column].values for column in variable.columns))
+        coded = {cell: code for cell, code in zip(cells, variable.codes.flat, strict=True) if code >= 0}
+        return variable.columns, Partition.from_labels(list(coded.values()), list(coded))
 
     @property
     def derived(self) -> tuple[str, ...]:
-        """The variables that some non-constant variable is proved to be before."""
-        laters = {later for _, later in self._paths}
+        """The variables that some other is found to be before."""
+        laters = {later for _, later in self.pairs(Verdict.PROVED)}
         return tuple(name for name in self.variables if name in laters)
 
     @property
     def primitive(self) -> tuple[str, ...]:
-        """The variables that look primitive: nothing is proved to be before them. None do in a conflict."""
-        derived = set(self.derived)
-        return tuple(name for name in self.variables if name not in derived and self.conflict is None)
+        """The variables that every other is found never to be before. Many are neither this nor derived."""
+        never = set(self.never_before())
+        others = {name: [other for other in self.variables if other != name] for name in self.variables}
+        return tuple(
+            name
+            for name in self.variables
+            if others[name] and all((other, name) in never for other in others[name])
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as plain data, as ``factored discover --json`` prints it."""
-        survey, found = self._survey, self._deductions
-        values = {name: list(survey.table.columns[name].values) for name in survey.columns}
-        outcomes = self.database.outcomes if survey.only_possible else itertools.product(*values.values())
-        conflict = {
-            "conflict": list(map(str, self.conflict or ())),
-            "conflict_is_minimal": found.conflict_is_minimal,
-        }
-        return {
-            "format": 1,
-            "version": __version__,
-            "variables": list(survey.by_name),
-            "coordinates": list(survey.columns),
-            "values": values,
+        document, table = super().to_dict(), self._survey.table
+        for entry in document["pairs"]:
+            if entry["verdict"] == Verdict.PROVED.value:
+                support = self._support(entry["earlier"], Relation.BEFORE, entry["later"])
+                entry |= {"confidence": report.weakest(support), "rules": list(map(str, support))}
+        return document | {
+            "values": document["domains"],
             "definitions": dict(self.definitions),
-            "outcomes": list(map(list, outcomes)) if survey.size <= MAX_LISTED_OUTCOMES else None,
-            "rules": {
-                "orthogonal": _written(survey.rules, Decision.ORTHOGONAL),
-                "not_orthogonal": _written(survey.rules, Decision.NOT_ORTHOGONAL),
-            },
-            "consistent": self.consistent,
-            **({} if self.conflict is None else conflict),
-            "models": [{"sizes": list(sizes), "outcomes": list(numbers)} for sizes, numbers in found.models],
-            "pairs": list(map(self._entry, self._verdicts)),
             "derived": list(self.derived),
             "primitive": list(self.primitive),
-            "rows": survey.table.rows,
-            "tolerance": survey.table.tolerance,
-            "threshold": self.threshold,
-            "candidates": survey.tried,
+            "never_before_confidence": [
+                [earlier, later, report.weakest(self._support(earlier, Relation.NEVER_BEFORE, later))]
+                for earlier, later in self.never_before(implied=False)
+                if earlier in table.columns and later in table.columns
+            ],
+            "rows": table.rows,
+            "tolerance": table.tolerance,
+            "confidence": self.confidence,
             "findings": [finding.to_dict() for finding in self.findings],
+            "fit": None if self.fit is None else self.fit.to_dict(),
             "notes": list(self.notes),
         }
 
-    def _entry(self, pair: Pair) -> dict[str, Any]:
-        entry: dict[str, Any] = {"earlier": pair[0], "later": pair[1], "verdict": self._verdicts[pair].value}
-        if pair in self._paths:
-            entry["rules"] = list(map(str, self._deductions.rules_along(self._paths[pair])))
-            return entry if self.consistent else entry | {"possibly_vacuous": True}
-        return entry | ({"model": self._deductions.refuted[pair]} if pair in self._deductions.refuted else {})
-
     def _parts(self) -> Parts:
-        return report.describe(self, self._survey)
+        return report.Report(self, self._survey, self.fit, self._support).parts(
+            self.derived, self.primitive, self.notes
+        )
+
+    def __str__(self) -> str:
+        return as_text(self._parts())
 
     def __repr__(self) -> str:
         if self.conflict is not None:
             return "<Discovery: the rules conflict>"
-        return f"<Discovery: {', '.join(f'{len(self.pairs(verdict))} {verdict}' for verdict in Verdict)}>"
-
-
-def _written(rules: Iterable[Finding], decision: Decision) -> list[str]:
-    return [rule.written() for rule in rules if rule.decision is decision]
-
-
-def direct_pairs(proved: list[Pair]) -> list[Pair]:
-    """Return the pairs that transitivity does not give, earliest first. A cycle is kept whole."""
-    later: dict[str, set[str]] = {name: set() for pair in proved for name in pair}
-    for first, second in proved:
-        later[first].add(second)
-    direct = [(a, c) for a, c in proved if not any(c in later[b] and a not in later[b] for b in later[a])]
-    return sorted(direct, key=lambda pair: -len(later[pair[0]]))
+        before, never = len(self.pairs(Verdict.PROVED)), len(self.never_before())
+        return f"<Discovery: {before:,} before, {never:,} never before>"

@@ -2,9 +2,8 @@
 
 import itertools
 import keyword
-import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -16,20 +15,22 @@ from factored.databases.database import Database
 from factored.databases.expression import Expression
 from factored.lattice.ground import Indices
 from factored.lattice.labels import block_count, canonical
+from factored.lattice.partition import Partition
 from factored.sets.construction import argument_axes
 
-__all__ = ["Kind", "Variable", "difference", "in_expression", "named_variables", "tabulated", "unused_name"]
+__all__ = ["Role", "Variable", "column_variable", "in_expression", "named_variables", "unused_name"]
 
 
-class Kind(Enum):
+class Role(Enum):
     """Where a variable comes from."""
 
     COLUMN = auto()
-    COPY = auto()
+    FUNCTION = auto()
+    """A column that others determine, or copy. It is no axis of the sample space."""
     FEATURE = auto()
-    DIFFERENCE = auto()
     FOUND = auto()
     CONDITION = auto()
+    """It serves only to state a rule, and is not put in order."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,18 +41,21 @@ class Variable:
     ----------
     codes
         The number of its value, in an array with an axis for each of `columns`, which are sorted.
-    definition
-        What a database holds under ``[derived]``.
+    values
+        What the codes stand for.
     meaning
-        The same, for people.
+        Its definition, for people.
+    expression
+        Its definition for a database, if there is a shorter one than its blocks.
     """
 
     name: str
-    kind: Kind
+    role: Role
     columns: tuple[str, ...]
     codes: Indices = field(repr=False)
-    definition: Any = field(default=None, repr=False)
+    values: Sequence[Any] = field(repr=False)
     meaning: str = ""
+    expression: str | None = None
 
     def on_grid(self, columns: Sequence[str], shape: Sequence[int]) -> Indices:
         """Return its codes on the product of more columns, last one fastest."""
@@ -61,6 +65,40 @@ class Variable:
     def on_rows(self, table: Table) -> Indices:
         """Return canonical labels for the distinct rows of a table."""
         return canonical(self.codes.ravel()[table.cells(self.columns)])
+
+    def varies(self, table: Table) -> bool:
+        """Return whether two rows of a table give it different values."""
+        codes = table.columns[self.name].codes if self.role is Role.COLUMN else self.on_rows(table)
+        return bool(codes.min() < codes.max())
+
+    def without(self, table: Table, functions: Mapping[str, "Variable"]) -> "Variable":
+        """Return the same variable, reading in place of each of `functions` the columns that it reads."""
+        parts = {
+            name: functions[name].without(table, functions) for name in self.columns if name in functions
+        }
+        if not parts:
+            return self
+        reads = [parts.get(name) or column_variable(table, name) for name in self.columns]
+        columns = tuple(sorted({name for part in reads for name in part.columns}))
+        shape = table.shape(columns)
+        codes = self.codes[tuple(part.on_grid(columns, shape) for part in reads)].reshape(shape)
+        return replace(self, columns=columns, codes=codes)
+
+    def blocks(self, table: Table) -> dict[str, list[Any]]:
+        """Return the definition that lists its blocks. The code -1 is in none."""
+        blocks: list[list[dict[str, Any]]] = [[] for _ in self.values]
+        outcomes = itertools.product(*(table.columns[column].values for column in self.columns))
+        for code, outcome in zip(self.codes.ravel().tolist(), outcomes, strict=True):
+            if code >= 0:
+                blocks[code].append(dict(zip(self.columns, outcome, strict=True)))
+        used = [code for code, block in enumerate(blocks) if block]
+        return {"values": [self.values[code] for code in used], "blocks": [blocks[code] for code in used]}
+
+
+def column_variable(table: Table, name: str) -> Variable:
+    """Return a column as a variable."""
+    values = table.columns[name].values
+    return Variable(name, Role.COLUMN, (name,), np.arange(len(values)), values)
 
 
 def named_variables(table: Table, features: Mapping[str, Any] | None) -> tuple[list[Variable], list[str]]:
@@ -87,7 +125,7 @@ def named_variables(table: Table, features: Mapping[str, Any] | None) -> tuple[l
         elif name not in read and original != name:
             copies.append(_copy(table, name, original))
         else:
-            columns.append(Variable(name, Kind.COLUMN, (name,), np.arange(*table.shape([name]))))
+            columns.append(column_variable(table, name))
     if len(constant) == len(table.columns):
         raise InputError("no column takes two values, so there is nothing to compare")
     return [*sorted(columns, key=lambda column: column.name), *copies, *own], constant
@@ -98,24 +136,27 @@ def _copy(table: Table, name: str, original: str) -> Variable:
     codes = np.full(len(source.values), column.codes[0], dtype=np.intp)
     codes[source.codes] = column.codes
     is_verbatim = [column.values[code] for code in codes] == list(source.values)
-    definition = (
-        in_expression(original) if is_verbatim else tabulated(table, (original,), codes, column.values)
+    expression = in_expression(original) if is_verbatim else None
+    return Variable(
+        name, Role.FUNCTION, (original,), codes, column.values, f"a copy of {original}", expression
     )
-    return Variable(name, Kind.COPY, (original,), codes, definition, f"a copy of {original}")
 
 
 def _feature(table: Table, name: str, definition: Any) -> Variable:
     names = list(table.columns)
     if name in names:
         raise InputError("a column has that name")
-    if isinstance(definition, str):
+    if isinstance(definition, tuple) and len(definition) == 2 and isinstance(definition[1], Partition):
+        read, definition = _listed_blocks(*definition)
+    elif isinstance(definition, str):
         read = [
             used for used in Expression(definition).names if used in names or used not in {"true", "false"}
         ]
     elif callable(definition):
         read = [names[axis] for axis in argument_axes(definition, names)]
     else:
-        raise InputError(f"expected an expression or a function of the columns, not {definition!r:.60}")
+        wanted = "an expression, a function of the columns, or columns and a Partition of their values"
+        raise InputError(f"expected {wanted}, not {definition!r:.60}")
     for used in read:
         if used not in names:
             raise unknown_name("column", used, names)
@@ -123,48 +164,22 @@ def _feature(table: Table, name: str, definition: Any) -> Variable:
         raise InputError("it reads no column")
     columns = tuple(sorted(read))
     space = Database({column: table.columns[column].values for column in columns}, {name: definition})
-    codes = space.language.whole.column(name).codes.astype(np.intp).reshape(table.shape(columns))
+    found = space.language.whole.column(name)
+    codes = found.codes.astype(np.intp).reshape(table.shape(columns))
     if isinstance(definition, str):
-        return Variable(name, Kind.FEATURE, columns, codes, definition, definition)
-    blocks = tabulated(table, columns, codes, space.language.whole.column(name).values)
-    return Variable(name, Kind.FEATURE, columns, codes, blocks, f"a function of {', '.join(columns)}")
+        return Variable(name, Role.FEATURE, columns, codes, found.values, definition, definition)
+    return Variable(name, Role.FEATURE, columns, codes, found.values, f"a function of {', '.join(columns)}")
 
 
-def difference(table: Table, columns: tuple[str, ...], taken: Collection[str]) -> Variable | None:
-    """Return the XOR of some bits, or the modular difference of two columns of one size; otherwise None.
-
-    Values count by their rank.
-    """
-    size, *others = shape = table.shape(columns)
-    if size < 2 or set(others) != {size} or (size > 2 and len(columns) > 2):
-        return None
-    ranks = np.indices(shape)
-    codes = (ranks[1:].sum(axis=0) - ranks[0]) % size
-    domains = {table.columns[column].values for column in columns}
-    words = [in_expression(column) for column in columns]
-    if size == 2:
-        name, formula, fits = "^".join(columns), " ^ ".join(words), domains == {(0, 1)}
-    else:
-        name, formula = "-".join(columns[::-1]), f"({words[1]} - {words[0]}) % {size}"
-        fits = domains in ({tuple(range(size))}, {tuple(range(1, size + 1))})
-    definition = formula if fits else tabulated(table, columns, codes, range(size))
-    meaning = formula if fits else f"{formula}, on the ranks of the values"
-    return Variable(unused_name(name, taken), Kind.DIFFERENCE, columns, codes, definition, meaning)
-
-
-def tabulated(
-    table: Table, columns: Sequence[str], codes: Indices, values: Iterable[Any]
-) -> dict[str, list[Any]]:
-    """Return a definition that lists the blocks of a function of some columns. The code -1 is in none."""
-    values = list(values)
-    blocks: list[list[dict[str, Any]]] = [[] for _ in values]
-    assert codes.size == math.prod(table.shape(columns))
-    outcomes = itertools.product(*(table.columns[column].values for column in columns))
-    for code, outcome in zip(codes.ravel().tolist(), outcomes, strict=True):
-        if code >= 0:
-            blocks[code].append(dict(zip(columns, outcome, strict=True)))
-    used = [code for code, block in enumerate(blocks) if block]
-    return {"values": [values[code] for code in used], "blocks": [blocks[code] for code in used]}
+def _listed_blocks(columns: str | Sequence[str], partition: Partition) -> tuple[list[str], dict[str, Any]]:
+    """Return the columns as a list, and a partition of their values as a database defines it."""
+    names = [columns] if isinstance(columns, str) else list(columns)
+    blocks = [
+        [cell if isinstance(cell, tuple) else (cell,) for cell in block] for block in partition.block_lists()
+    ]
+    if any(len(cell) != len(names) for block in blocks for cell in block):
+        raise InputError(f"each element of the partition must have a value for each of {names}")
+    return names, {"blocks": [[dict(zip(names, cell, strict=True)) for cell in block] for block in blocks]}
 
 
 def in_expression(name: str) -> str:

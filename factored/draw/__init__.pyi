@@ -1,5 +1,6 @@
 from .cones import light_cones as light_cones
 from .countermodels import countermodel as countermodel
+from .fits import fit as fit
 from .grids import factorizations as factorizations
 from .grids import grid as grid
 from .hypotheses import hypothesis as hypothesis

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import factored as ff
-from factored.data import Decision, discover_exact
+from factored.data import discover_exact
 from factored.data.testing.rectangles import Squares
-from factored.gallery.samples import three_bits
+from factored.gallery.samples import random_network, three_bits
 from tests.data import naive
 
 WEIGHTS = st.lists(st.sampled_from([1, 2, 3, 4, 6, 9]), min_size=4, max_size=6)
@@ -42,13 +42,16 @@ def test_every_rule_is_true_of_the_distribution(weights):
     database = result.database
     chances = [weight for weight in weights if weight]
     assert len(database.outcomes) == len(chances)
-    for rule in database.rules:
+    if len(database.language.space.domains) == 1:  # One column is a function of the other, and has no axis.
+        (axis,) = database.language.space.domains
+        chances = [p for p in np.reshape(weights, (2, 3)).sum(axis=int(axis == "X1")) if p]
+    for rule in map(database.language.whole.listed, database.rules):
         xs, ys = (
             [next(b for b in side.blocks if b >> o & 1) for o in range(len(chances))]
             for side in (rule.left, rule.right)
         )
         holds = all(naive.independent(chances, xs, ys, event) for event in as_sets(rule.events))
-        assert holds == (rule.relation == "⊥")
+        assert holds == (rule.claim.relation == "⊥")
 
 
 @pytest.mark.parametrize("kind", [str, Decimal, Fraction, float])
@@ -84,11 +87,11 @@ def test_factors_are_found_with_no_variables_given():
     assert result.derived == ("X1",)
 
 
-@pytest.mark.parametrize("shape", [(2, 2), (4,), (6,), (8,), (2, 2, 2), (3, 3)])
+@pytest.mark.parametrize("shape", [(2, 2), (4,), (6,), (8,), (2, 2, 2)])
 def test_uniform_distributions_have_no_model(shape):
     result = discover_exact(np.full(shape, Fraction(1, int(np.prod(shape)))))
     assert result.consistent is False and not result.order()
-    assert any(rule.decision is Decision.ORTHOGONAL for rule in result.conflict)
+    assert any(rule.relation == "⊥" for rule in result.conflict)
     assert ff.infer(result.database.with_rules(map(str, result.conflict))).consistent is False
 
 
@@ -110,6 +113,27 @@ def test_a_larger_space_uses_the_family():
     result = discover_exact(chances, names="XY")
     assert result.order() == [("X", "Y"), ("Y-X", "Y")]
     assert "too many outcomes to try all their partitions" in str(result)
+
+
+@pytest.mark.parametrize("kind", ["copy", "channel"])
+def test_noise_is_found_on_many_outcomes(kind):
+    network = random_network(4, 4, [kind], seed=3)
+    result = discover_exact(network.kernel(list(network.nodes)).reshape([4] * 4), names=network.nodes)
+    edges = {(parent, child) for child, parents in network.parents.items() for parent in parents}
+    assert edges and edges <= set(result.pairs("proved")) and result.confidence is None
+    assert all(finding.confidence == 1 for finding in result.before(*min(edges)).findings)
+
+
+def test_a_flaw_too_small_for_the_fit_to_see_gives_no_rule():
+    chances = np.array([np.roll(shares([7, 2, 1]), n) * x for n, x in enumerate(shares([5, 3, 11]))])
+    chances[0, :2] += Fraction(1, 10**15), Fraction(-1, 10**15)
+    result = discover_exact(chances)
+    assert result.consistent and not result.order()
+
+
+def test_a_large_uniform_distribution_has_orthogonal_axes():
+    result = discover_exact(np.full((3, 3), Fraction(1, 9)))
+    assert result.consistent and not result.order() and result.ask("X1 _|_ X2")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import numpy as np
 
 from factored.base.errors import InputError, unknown_name
 from factored.base.text import counted
-from factored.data.testing.evidence import Crossings, Evidence
+from factored.data.testing.evidence import Evidence, weigh
 from factored.databases.column import Column
 from factored.lattice.ground import Indices
 from factored.lattice.labels import first_positions, joint_labels
@@ -102,7 +102,8 @@ class Table:
         groups = joint_labels((column.codes for side in sides for column in side), len(self.weights))
         rows = first_positions(groups)
         labels = [joint_labels((column.codes[rows] for column in side), len(rows)) for side in sides]
-        return Crossings(*(side[None] for side in labels)).weigh(np.bincount(groups, self.weights))[0]
+        left, right, strata = labels
+        return weigh(left, right, strata, np.bincount(groups, self.weights), np.zeros_like(strata))[0]
 
     def _column(self, name: str) -> Column:
         if name not in self.columns:

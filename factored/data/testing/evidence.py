@@ -3,25 +3,21 @@
 import math
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtrc, gammaln
 
-from factored.lattice.ground import Indices
+from factored.lattice.ground import Floats, Indices
 from factored.lattice.labels import first_positions, refine
 
-__all__ = ["LEAST_EXPECTED", "LEAST_P", "ODDS_PER_PAIR", "Crossings", "Decision", "Evidence", "Weighings"]
+__all__ = ["LEAST_EXPECTED", "LEAST_P", "Decision", "Evidence", "odds", "weigh"]
 
-ODDS_PER_PAIR = 10
-"""A decision needs a Bayes factor above this many times the number of unconditional pairs tried."""
 LEAST_EXPECTED = 5
 """Where a cell expects fewer rows, a large Bayes factor for independence comes from the prior alone."""
 LEAST_P = 0.01
 """With many cells the Bayes factor overlooks weak dependence, so the G test must not reject either."""
-
-Floats: TypeAlias = NDArray[np.float64]
 
 
 class Decision(StrEnum):
@@ -58,11 +54,17 @@ class Evidence:
         return float(chdtrc(self.degrees_of_freedom, self.statistic)) if self.degrees_of_freedom else 1.0
 
     def decision(self, threshold: float) -> Decision:
-        """Return the decision, where a Bayes factor either way must be above `threshold`."""
+        """Return what this test says by itself, where a Bayes factor either way must be above `threshold`."""
         if self.log_bayes_factor < -math.log(threshold):
             return Decision.NOT_ORTHOGONAL
-        is_supported = self.log_bayes_factor > math.log(threshold) and self.least_expected >= LEAST_EXPECTED
-        return Decision.ORTHOGONAL if is_supported and self.p_value >= LEAST_P else Decision.UNDECIDED
+        is_shown = self.log_bayes_factor > math.log(threshold) and self.allows_independence(LEAST_P)
+        return Decision.ORTHOGONAL if is_shown else Decision.UNDECIDED
+
+    def allows_independence(self, least_p: float) -> bool:
+        """Return whether the test favours independence, on enough rows, with p of `least_p` or more."""
+        return (
+            self.log_bayes_factor >= 0 and self.least_expected >= LEAST_EXPECTED and self.p_value >= least_p
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """Return the figures as plain data."""
@@ -93,64 +95,37 @@ def odds(logarithm: float) -> str:
     return f"{factor:.1e}" if factor >= 1e5 else f"{factor:,.0f}" if factor >= 10 else f"{factor:.1f}"
 
 
-@dataclass(frozen=True)
-class Weighings:
-    """The figures of many tests: a row for each, in the order of the fields of `Evidence`."""
+def weigh(x: Indices, y: Indices, z: Indices, counts: NDArray[Any], tests: Indices) -> list[Evidence]:
+    """Return the evidence for each of many tests of x against y given z, in time linear in the cells.
 
-    figures: Floats
-    constancy: Floats
-    """The log Bayes factor that the left side is a function of the condition; -inf where rows refute it."""
+    Each array has an entry for each cell. `tests` says to which test it belongs, counting up from 0.
+    """
+    stratum_of_cell = refine(tests, z)
+    row_of_cell, column_of_cell = refine(stratum_of_cell, x), refine(stratum_of_cell, y)
+    entry_of_cell = refine(row_of_cell, y)
+    firsts = first_positions(entry_of_cell)
+    row, column, stratum = row_of_cell[firsts], column_of_cell[firsts], stratum_of_cell[firsts]
+    test = tests[first_positions(stratum_of_cell)]
 
-    def __getitem__(self, test: int) -> Evidence:
-        log_bayes_factor, statistic, freedom, least_expected = self.figures[test].tolist()
-        return Evidence(log_bayes_factor, statistic, int(freedom), least_expected)
-
-
-class Crossings:
-    """Tests of x against y given z, each a row of labels over the same cells, ready for any counts."""
-
-    def __init__(self, x: Indices, y: Indices, z: Indices) -> None:
-        self._tests, self._cells = x.shape
-        test = np.arange(self._tests).repeat(self._cells)
-        strata = refine(test, z.ravel())
-        rows, columns = refine(strata, x.ravel()), refine(strata, y.ravel())
-        self._entry_of_cell = refine(rows, y.ravel())
-        entries = first_positions(self._entry_of_cell)
-        self._row, self._column, self._stratum = rows[entries], columns[entries], strata[entries]
-        self._stratum_of_row = strata[first_positions(rows)]
-        self._stratum_of_column = strata[first_positions(columns)]
-        self._test_of_stratum = test[first_positions(strata)]
-
-    def weigh(self, counts: NDArray[Any]) -> Weighings:
-        """Return the evidence in the counts of the cells."""
-        entries = np.bincount(self._entry_of_cell, np.tile(counts, self._tests))
-        rows, columns, strata = (np.bincount(of, entries) for of in (self._row, self._column, self._stratum))
-        height, row_chance, least_row = _margin(rows, self._stratum_of_row, strata)
-        width, column_chance, least_column = _margin(columns, self._stratum_of_column, strata)
-        freedom = (height - 1) * (width - 1)
-        joint_chance = _log_chance(entries, self._stratum, strata, height * width)
-        ratios = np.ones(len(entries))
-        products = rows[self._row] * columns[self._column]
-        np.divide(entries * strata[self._stratum], products, out=ratios, where=entries > 0)
-        statistics = 2 * np.bincount(self._stratum, entries * np.log(ratios))
-        is_open = freedom > 0
-        least_expected = np.full(self._tests, np.inf)
-        expected = least_row[is_open] * least_column[is_open] / strata[is_open]
-        np.minimum.at(least_expected, self._test_of_stratum[is_open], expected)
-        figures = [
-            self._by_test((row_chance + column_chance - joint_chance) * is_open),
-            np.maximum(self._by_test(statistics * is_open), 0),
-            self._by_test(freedom),
-            least_expected,
-        ]
-        # A function picks each of k values with chance 1/k; a uniform prior repeats one with far less.
-        possible = np.bincount(self._stratum_of_row)
-        repeating = _log_chance(rows, self._stratum_of_row, strata, possible)
-        constancy = np.where(height > 1, -np.inf, (-np.log(possible) - repeating) * (strata > 0))
-        return Weighings(np.array(figures).T, self._by_test(constancy))
-
-    def _by_test(self, figures: NDArray[Any]) -> Any:
-        return np.bincount(self._test_of_stratum, figures)
+    entries = np.bincount(entry_of_cell, counts)
+    rows, columns, strata = (np.bincount(of, entries) for of in (row, column, stratum))
+    height, row_chance, least_row = _margin(rows, stratum[first_positions(row)], strata)
+    width, column_chance, least_column = _margin(columns, stratum[first_positions(column)], strata)
+    freedom = (height - 1) * (width - 1)
+    is_open = freedom > 0
+    joint_chance = _log_chance(entries, stratum, strata, height * width)
+    ratios = np.ones(len(entries))
+    np.divide(entries * strata[stratum], rows[row] * columns[column], out=ratios, where=entries > 0)
+    statistics = 2 * np.bincount(stratum, entries * np.log(ratios))
+    least_expected = np.full(test.max() + 1, np.inf)
+    np.minimum.at(least_expected, test[is_open], least_row[is_open] * least_column[is_open] / strata[is_open])
+    figures = [
+        np.bincount(test, (row_chance + column_chance - joint_chance) * is_open),
+        np.maximum(np.bincount(test, statistics * is_open), 0),
+        np.bincount(test, freedom).astype(int),
+        least_expected,
+    ]
+    return [Evidence(*each) for each in zip(*(figure.tolist() for figure in figures), strict=True)]
 
 
 def _margin(counts: Any, stratum: Indices, strata: Any) -> tuple[Floats, Floats, Floats]:

@@ -12,7 +12,8 @@ import numpy as np
 
 from factored.databases.events import Split, split_of
 from factored.lattice.ground import Indices
-from factored.sets.probability.probabilities import Weights, agree
+from factored.sets.probability.independence import in_proportion
+from factored.sets.probability.probabilities import Weights
 
 __all__ = ["MAX_OUTCOMES", "Rectangle", "Squares"]
 
@@ -39,9 +40,7 @@ class Squares:
 
     def _are_independent(self, a: Indices, b: Indices, c: Indices, d: Indices) -> Indices:
         chance = self._chance
-        if chance.dtype.kind == "f":  # Products of rare events would underflow.
-            return np.flatnonzero(agree(chance[a] / chance[b], chance[c] / chance[d], self._tolerance))
-        return np.flatnonzero(chance[a] * chance[d] == chance[b] * chance[c])
+        return np.flatnonzero(in_proportion(chance[a], chance[b], chance[c], chance[d], self._tolerance))
 
     def account_for(self, rectangle: Rectangle) -> None:
         """Forget the tables that merging and dropping a rectangle's rows and columns gives."""

@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from factored import InputError
-from factored.data import Decision, discover, read_table
+from factored.data import Decision, read_table
+from factored.data.testing.evidence import weigh
 from tests.data import naive
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).parents[1]
 ROWS = st.lists(st.tuples(*[st.integers(0, 2)] * 4), min_size=1, max_size=60)
 
 
@@ -32,13 +33,12 @@ def test_figures_follow_their_definitions(rows):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_tests_run_together_match_their_definitions(seed):
-    rows = np.random.default_rng(seed).integers(0, [2, 3, 3], (25, 3)).tolist()
-    findings = [f for f in discover(rows, names="abc").findings if f.left != f.right]
-    assert len(findings) == 9
-    for finding in findings:
-        sides = finding.left, finding.right, finding.given
-        triples = [[tuple(row["abc".index(name)] for name in side) for side in sides] for row in rows]
-        assert_matches(finding.evidence, triples)
+    generator = np.random.default_rng(seed)
+    cells = generator.integers(0, 3, (3, 90))
+    counts, tests = generator.integers(0, 4, 90), np.repeat(np.arange(3), 30)
+    for test, evidence in enumerate(weigh(*cells, counts, tests)):
+        rows = np.repeat(cells.T[tests == test], counts[tests == test], axis=0)
+        assert_matches(evidence, list(map(tuple, rows.tolist())))
 
 
 def test_admissions():
