@@ -28,7 +28,7 @@ def random_database(
         text = f"{', '.join(sorted(left))} _|_ {rng.choice(empty.names)}"
         text += f" | {', '.join(sorted(given))}" if given else ""
         claim = empty.language.question(text)
-        if claim.clauses:
+        if empty.language.whole.listed(claim).clauses:
             statements[text] = on_grid.satisfies(claim)
         if len(statements) == rules:
             break

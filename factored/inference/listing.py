@@ -18,7 +18,7 @@ from factored.inference.api import checked_database
 from factored.inference.engine import MAX_POINTS, Budget
 from factored.inference.run import decide
 from factored.inference.search.listed.finder import Finder, checking_order
-from factored.inference.search.listed.shapes import Shape, contains, shapes_of
+from factored.inference.search.listed.shapes import Shape, contains, descending_shapes
 from factored.lattice.count import roughly
 from factored.lattice.ground import Indices
 from factored.sat.shield import shielded
@@ -74,7 +74,7 @@ def small_model(database: Database, budget: Budget, progress: Progress) -> tuple
     rules = checking_order(list(map(window.listed, database.rules)))
     for points in range(1, min(size, MAX_POINTS + 1)):
         progress("ruling out smaller models", points, min(size, MAX_POINTS))
-        for shape in shapes_of(points):
+        for shape in descending_shapes(points):
             if any(contains(empty, shape) for empty in effort.exhausted):
                 continue
             try:

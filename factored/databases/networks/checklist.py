@@ -38,17 +38,16 @@ class Question(NamedTuple):
 def numbered(language: Language, claim: Claim) -> Question:
     """Return a claim as a question about readings."""
     place = language.positions.__getitem__
+    left, right = tuple(map(place, claim.left)), tuple(map(place, claim.right))
     if not claim.conditions:
-        return Question(*(tuple(map(place, side)) for side in (claim.left, claim.right, claim.given)), ())
+        return Question(left, right, tuple(map(place, claim.given)), ())
     codes = language.condition_codes(claim)
     if claim.relation is Relation.OCCURS:
         declared = {name: number for number, name in enumerate(language.space.domains, len(language.names))}
         return Question((), (), (), tuple((declared[name], code) for name, code in codes))
     event = {place(name): code for name, code in codes}
     given = tuple(place(name) for name in claim.given if place(name) not in event)
-    return Question(
-        tuple(map(place, claim.left)), tuple(map(place, claim.right)), given, tuple(event.items())
-    )
+    return Question(left, right, given, tuple(event.items()))
 
 
 def masks_of(sides: Sequence[Iterable[int]]) -> dict[int, int]:

@@ -139,7 +139,7 @@ class Draws:
                     along = reduced(rows * self._directions[number][..., None], PRIME).sum(axis=1)
                     changes[first_factor[number] : first_factor[number + 1], :, part.columns] = along % PRIME
         # The quotient rule, for the expected value given the event.
-        moves = ((changes * totals[:, :1] - changes[..., :1] * totals) % PRIME).any(axis=1)
+        moves = np.count_nonzero((changes * totals[:, :1] - changes[..., :1] * totals) % PRIME, axis=1) > 0
         packed = np.packbits(moves.T[1:], axis=1, bitorder="little")
         return [int.from_bytes(row.tobytes(), "little") for row in packed]
 

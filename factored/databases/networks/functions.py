@@ -1,7 +1,7 @@
 """Functions of a few nodes, as tables: what they really read, and what can be read back from them."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from factored.lattice.ground import Indices
 
-__all__ = ["Formula", "Function", "Sums", "function_of", "simplified"]
+__all__ = ["Formula", "Function", "Sum", "function_of", "multiplied_out", "simplified"]
 
 _SMALL = 2**12
 """Tables of up to this many cells are remembered, and are substituted into each other."""
@@ -77,31 +77,23 @@ class Formula(NamedTuple):
         return Formula(self.function.on_essential, tuple(self.arguments[axis] for axis in essential))
 
 
-class Sums:
-    """Nodes that are modular sums, each multiplied out into nodes that are not. Terms may cancel."""
+class Sum(NamedTuple):
+    """A constant plus some nodes times weights that are not zero, modulo a number."""
 
-    def __init__(self) -> None:
-        self._weights: dict[tuple[int, int], dict[int, int]] = {}
+    modulus: int
+    weights: dict[int, int]
 
-    def define(self, node: int, formula: Formula) -> Collection[int]:
-        """Take a node's formula, after those of its arguments, and return its `terms`."""
-        if (weights := self._multiplied_out(formula)) is None:
-            return formula.arguments
-        self._weights[node, formula.function.size] = weights
-        return weights
 
-    def terms(self, formula: Formula) -> Collection[int]:
-        """Return nodes of which a formula is a function: for a sum, those whose weight is not zero."""
-        return formula.arguments if (weights := self._multiplied_out(formula)) is None else weights
-
-    def _multiplied_out(self, formula: Formula) -> dict[int, int] | None:
-        if (slopes := formula.function.slopes) is None:
-            return None
-        modulus, weights = formula.function.size, dict[int, int]()
-        for node, slope in zip(formula.arguments, slopes, strict=True):
-            for term, weight in self._weights.get((node, modulus), {node: 1}).items():
-                weights[term] = (weights.get(term, 0) + slope * weight) % modulus
-        return {term: weight for term, weight in weights.items() if weight}
+def multiplied_out(formula: Formula, sums: Mapping[int, Sum]) -> Sum | None:
+    """Return a formula that is a modular sum, with the `sums` of its arguments put in. Terms may cancel."""
+    if (slopes := formula.function.slopes) is None:
+        return None
+    modulus, weights = formula.function.size, dict[int, int]()
+    for node, slope in zip(formula.arguments, slopes, strict=True):
+        is_sum = node in sums and sums[node].modulus == modulus
+        for term, weight in sums[node].weights.items() if is_sum else [(node, 1)]:
+            weights[term] = (weights.get(term, 0) + slope * weight) % modulus
+    return Sum(modulus, {term: weight for term, weight in weights.items() if weight})
 
 
 def simplified(formula: Formula, definition: Callable[[int], Formula | None]) -> Formula:

@@ -184,8 +184,8 @@ class Judge:
                 yield position
         if occurrences:
             chances = self._chances([checklist.questions[position].event for position in occurrences])
-            for position, varies in zip(occurrences, (chances > 1).any(axis=0), strict=True):
-                if not varies:
+            for position, draws in zip(occurrences, chances.T, strict=True):
+                if set(draws.tolist()) <= {0, 1}:
                     self.used_chance = True
                     yield position
 

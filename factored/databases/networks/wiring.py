@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from factored.databases.language import Language
-from factored.databases.networks.functions import Formula, Sums, function_of, simplified
+from factored.databases.networks.functions import Formula, Sum, function_of, multiplied_out, simplified
 from factored.databases.networks.node import Node
 from factored.databases.networks.separation import close_under, roll
 
@@ -119,26 +119,28 @@ class Wiring:
     def history_bounds(self) -> list[Bound]:
         """For each reading, the factors that can be in its history."""
         bounds: list[Bound] = []
-        sums = Sums()
+        sums: dict[int, Sum] = {}
         for number, node in enumerate(self.nodes):
             if formula := self.equations.get(number):
-                bounds.append(self._bound(sums.define(number, formula), bounds))
+                bounds.append(self._bound(formula, total := multiplied_out(formula, sums), bounds))
+                if total:
+                    sums[number] = total
                 continue
             factors = (1 << self.first_factor[number + 1]) - (1 << self.first_factor[number])
             for parent in self.parents[number]:
                 factors |= bounds[parent].factors
             bounds.append(Bound(factors, self.is_plain[number] or not node.parents))
         return [
-            self._bound(sums.terms(formula), bounds)
-            if (node := self.node_of(formula)) is None
-            else bounds[node]
+            self._bound(formula, multiplied_out(formula, sums), bounds)
+            if (same := self.node_of(formula)) is None
+            else bounds[same]
             for formula in self.simple
         ]
 
-    def _bound(self, essential: Iterable[int], bounds: Sequence[Bound]) -> Bound:
+    def _bound(self, formula: Formula, total: Sum | None, bounds: Sequence[Bound]) -> Bound:
         """Bound a function of nodes that all matter to it. If they are free roots, each is in its history."""
         factors, is_exact = 0, True
-        for node in essential:
+        for node in total.weights if total else formula.arguments:
             factors |= bounds[node].factors
             is_exact &= self.is_plain[node] and not self.parents[node]
         return Bound(factors, is_exact)

@@ -5,9 +5,12 @@ from contextlib import suppress
 from factored.base.deadline import Deadline
 from factored.base.errors import LimitError
 from factored.inference.knowledge import Knowledge, Work
+from factored.inference.search import costs
 from factored.inference.search.listed.by_shape import ListedSearch
 from factored.inference.search.listed.shapes import Shape
 from factored.inference.search.listed.view import ListedKnowledge
+from factored.inference.search.networks.search import NetworkSearch
+from factored.inference.turns import by_turns
 
 __all__ = ["Search"]
 
@@ -32,6 +35,19 @@ class Search:
 
     def run(self) -> Work:
         """Search until nothing is left to try."""
+        language = self._knowledge.language
+        networks = NetworkSearch(self._knowledge, self._deadline).run()
+        if not language.is_listable:
+            return networks
+        if self._max_points < costs.MAX_POINTS:
+            return self._listing()  # A network has no bound on its points.
+        if len(language.space.domains) > costs.MOST_VARIABLES_TO_LIST:
+            return networks
+        is_small = language.space.count(language.space.domains) <= costs.FEW_OUTCOMES
+        first, second = (self._listing(), networks) if is_small else (networks, self._listing())
+        return by_turns({first: 0, second: costs.HEAD_START}, surcharges={second: costs.SURCHARGE})
+
+    def _listing(self) -> Work:
         with suppress(LimitError):
             self._listed = ListedSearch(ListedKnowledge(self._knowledge), self._deadline, self._max_points)
             yield from self._listed.run()

@@ -16,7 +16,7 @@ from factored.inference.prover.solving.stages import _dependences
 from factored.inference.search.listed.encoding import ShapeFormula
 from factored.inference.search.listed.finder import Finder, checking_order
 from factored.inference.search.listed.growth import Growth
-from factored.inference.search.listed.shapes import contains, ladder, shapes_of
+from factored.inference.search.listed.shapes import contains, descending_shapes, ladder
 from factored.sat.solver import Solver
 from tests.inference.naive import holds
 
@@ -109,7 +109,7 @@ def test_the_ladder_contains_every_shape_within_its_limit(max_points):
     rungs = list(ladder(max_points))
     assert max(map(math.prod, rungs)) <= max_points
     for points in range(1, max_points + 1):
-        assert all(any(contains(rung, shape) for rung in rungs) for shape in shapes_of(points))
+        assert all(any(contains(rung, shape) for rung in rungs) for shape in descending_shapes(points))
 
 
 @pytest.mark.parametrize("size", [6, 600])

@@ -3,22 +3,15 @@
 import math
 
 from factored.base.deadline import Deadline
-from factored.databases.model import GridModel
 from factored.inference.knowledge import Work
-from factored.inference.search.listed.finder import Finder, checking_order
+from factored.inference.search import costs
+from factored.inference.search.listed.finder import Finder, Status, checking_order
 from factored.inference.search.listed.growth import Growth
 from factored.inference.search.listed.shapes import Shape, contains, formula_size, ladder
 from factored.inference.search.listed.view import ListedKnowledge
 from factored.inference.search.listed.without_solver import guesses, without_repeats
 
 __all__ = ["ListedSearch"]
-
-_MAX_LIVE_SHAPES = 5
-_MAX_VARIABLES = 300_000
-_MAX_VALUE_PAIRS = 1000  # Past this, no formula can afford to let a point take every outcome.
-_FALLOFF = 1.5  # Each shape gets this much less than the one before it.
-_ENTRY_FEE = 4  # A new shape starts in debt, by this much for each gate of a history.
-_SMALL_SHAPES_FIRST = 3000
 
 
 class ListedSearch:
@@ -44,9 +37,9 @@ class ListedSearch:
 
     def run(self) -> Work:
         """Search until every shape within the limit is exhausted. Half the effort goes to the shortcuts."""
-        shortcuts, lead = self._shortcuts(), -_SMALL_SHAPES_FIRST
+        shortcuts, lead = self._shortcuts(), -costs.SMALL_SHAPES_FIRST
         sizes = sorted(self.knowledge.window.space.shape)
-        if len(sizes) > 1 and sizes[-1] * sizes[-2] > _MAX_VALUE_PAIRS:
+        if len(sizes) > 1 and sizes[-1] * sizes[-2] > costs.MOST_VALUE_PAIRS:
             yield from shortcuts
         for cost in self._climb():
             yield cost
@@ -72,12 +65,12 @@ class ListedSearch:
         spent: dict[Shape, float] = {}
         upcoming = next(shapes, None)
         while live or upcoming is not None:
-            debts = {shape: spent[shape] * _FALLOFF**rank for rank, shape in enumerate(live)}
+            debts = {shape: spent[shape] * costs.FALLOFF**rank for rank, shape in enumerate(live)}
             if upcoming is not None:
-                debts[upcoming] = _ENTRY_FEE * formula_size(upcoming) * _FALLOFF ** len(live)
+                debts[upcoming] = costs.ENTRY_FEE * formula_size(upcoming) * costs.FALLOFF ** len(live)
             shape = min(debts, key=debts.__getitem__)
             if shape not in live:
-                if len(live) == _MAX_LIVE_SHAPES:
+                if len(live) == costs.MOST_LIVE_SHAPES:
                     del live[next(iter(live))]
                 live[shape], spent[shape] = self._refute_in(shape), 0
                 self.tried.append(shape)
@@ -97,10 +90,10 @@ class ListedSearch:
     def _refute_in(self, shape: Shape) -> Work:
         knowledge = self.knowledge
         finder = Finder(knowledge.window, self._rules, shape, self.deadline, list(knowledge.open))
-        while finder.solver.variable_count < _MAX_VARIABLES:
-            found = yield from finder.attempt(knowledge.open if knowledge.has_model else None)
-            if found is False:
+        while finder.solver.variable_count < costs.MOST_SOLVER_VARIABLES:
+            status, found = yield from finder.attempt(knowledge.open if knowledge.has_model else None)
+            if status is Status.EXHAUSTED:
                 self.exhausted = [*(other for other in self.exhausted if not contains(shape, other)), shape]
                 return
-            if isinstance(found, GridModel):
+            if found is not None:
                 knowledge.record_model(without_repeats(found))

@@ -2,22 +2,36 @@
 
 import math
 from collections.abc import Collection, Generator, Sequence
+from enum import Enum
+from typing import NamedTuple
 
 from factored.base.claim import Relation
 from factored.base.deadline import Deadline
 from factored.databases.listed_claim import ListedClaim
 from factored.databases.model import GridModel
 from factored.databases.window import Window
+from factored.inference.search import costs
 from factored.inference.search.listed.encoding import ShapeFormula
 from factored.inference.search.listed.shapes import Shape
 from factored.inference.search.listed.symmetry import break_symmetry
 from factored.sat.solver import FALSE, Solver
 
-__all__ = ["Finder", "checking_order"]
+__all__ = ["Attempt", "Finder", "Status", "checking_order"]
 
-_SLICE = 500
-_RULES_AT_A_TIME = 4
-_VARIABLES_PER_CONFLICT = 5
+
+class Status(Enum):
+    """How an attempt ended."""
+
+    FOUND = "a model was found"
+    EXHAUSTED = "the shape holds no such model"
+    UNFINISHED = "the solver's turn ended, or its candidate broke rules that it now knows"
+
+
+class Attempt(NamedTuple):
+    """The end of an attempt, and the model if one was found."""
+
+    status: Status
+    model: GridModel | None = None
 
 
 def checking_order(rules: Sequence[ListedClaim]) -> list[ListedClaim]:
@@ -77,43 +91,47 @@ class Finder:
         """Return the work since the last call. In a large formula a conflict counts more."""
         conflicts, size = self.solver.conflicts, self.solver.variable_count
         reading = self.formula.events * (self.formula.window.space.size // 10_000)
-        building = size // _VARIABLES_PER_CONFLICT + reading
+        building = size // costs.SOLVER_VARIABLES_PER_CONFLICT + reading
         (old_conflicts, old_building), self._charged = self._charged, (conflicts, building)
         return (conflicts - old_conflicts + 5) * (size + 8000) // 12_000 + building - old_building + extra
 
-    def attempt(
-        self, refuting: Collection[ListedClaim] | None = None
-    ) -> Generator[int, None, GridModel | bool]:
-        """Work a moment. Return a model (refuting one of some claims), False if none exists, or else True."""
-        satisfiable = self.solver.solve(
-            [] if refuting is None else [self._refuting(refuting)], conflicts=_SLICE
-        )
-        if not satisfiable:
+    def attempt(self, refuting: Collection[ListedClaim] | None = None) -> Generator[int, None, Attempt]:
+        """Work a moment on finding a model of the rules: with `refuting`, one that refutes one of those."""
+        assumptions = [] if refuting is None else [self._refuting(refuting)]
+        is_satisfiable = self.solver.solve(assumptions, conflicts=costs.CONFLICTS_IN_A_TURN)
+        if not is_satisfiable:
             yield self._spent(1)
-            return satisfiable is None
+            return Attempt(Status.UNFINISHED if is_satisfiable is None else Status.EXHAUSTED)
         # The ordinary history code judges every candidate, so no model rests on the encoding being right.
-        model, broken, checked = self.formula.model(), [], 0
-        for rule in self._rules:
-            checked += 1
-            if not checked % 64:
+        candidate = self.formula.model()
+        broken, checked = self._some_broken_rules(candidate)
+        broken += [rule for rule in self._extra if not candidate.holds(rule)]
+        for rule in broken:
+            self.formula.repair(rule, candidate)
+        yield self._spent(10 + checked // 4)
+        return Attempt(Status.UNFINISHED) if broken else Attempt(Status.FOUND, candidate)
+
+    def _some_broken_rules(self, candidate: GridModel) -> tuple[list[ListedClaim], int]:
+        """Move the first few broken rules to the front. Return them, and how many rules were checked."""
+        broken, checked = [], 0
+        for checked, rule in enumerate(self._rules, 1):
+            if checked % 64 == 0:
                 self.solver.deadline.check()
-            if not model.holds(rule):
+            if not candidate.holds(rule):
                 broken.append(rule)
-                if len(broken) == _RULES_AT_A_TIME:
+                if len(broken) == costs.RULES_AT_A_TIME:
                     break
         for rule in broken:
-            self._rules.insert(0, self._rules.pop(self._rules.index(rule)))
-        broken += [rule for rule in self._extra if not model.holds(rule)]
-        for rule in broken:
-            self.formula.repair(rule, model)
-        yield self._spent(10 + checked // 4)
-        return True if broken else model
+            self._rules.remove(rule)
+            self._rules.insert(0, rule)
+        return broken, checked
 
     def find(
         self, refuting: Collection[ListedClaim] | None = None, conflicts: float = math.inf
     ) -> Generator[int, None, GridModel | None]:
         """Return such a model, or None if there is none or the solver has met this many conflicts."""
         while self.solver.conflicts < conflicts:
-            if (found := (yield from self.attempt(refuting))) is not True:
-                return found or None
+            status, model = yield from self.attempt(refuting)
+            if status is not Status.UNFINISHED:
+                return model
         return None

@@ -15,6 +15,7 @@ from factored.base.deadline import Deadline
 from factored.databases.listed_claim import ListedClaim
 from factored.databases.model import GridModel
 from factored.inference.knowledge import Work
+from factored.inference.search import costs
 from factored.inference.search.listed.finder import Finder, checking_order
 from factored.inference.search.listed.shapes import Shape
 from factored.inference.search.listed.view import ListedKnowledge
@@ -22,17 +23,13 @@ from factored.inference.search.listed.without_solver import without_repeats, wit
 
 __all__ = ["Growth"]
 
-_MAX_POINTS = 300
-_PATIENCE = 3000
-_NEW_VALUES = 8
-
 
 class Growth:
     """A seeded walk among the models of the orthogonality rules."""
 
     def __init__(self, knowledge: ListedKnowledge, deadline: Deadline, max_points: int) -> None:
         self._knowledge, self._deadline = knowledge, deadline
-        self._max_points = min(max_points, _MAX_POINTS)
+        self._max_points = min(max_points, costs.MOST_POINTS_TO_GROW)
         rules = checking_order(knowledge.rules)
         self._orthogonal = [rule for rule in rules if rule.relation is Relation.ORTHOGONAL]
         self._others = [rule for rule in rules if rule.relation is Relation.NOT_ORTHOGONAL]
@@ -51,7 +48,7 @@ class Growth:
                 if model in knowledge.models:
                     continue
             for finder in self._extensions(model):
-                while found := (yield from finder.find(knowledge.open, _PATIENCE)):
+                while found := (yield from finder.find(knowledge.open, costs.CONFLICTS_TO_EXTEND)):
                     knowledge.record_model(without_repeats(found))
             yield 1
 
@@ -86,7 +83,7 @@ class Growth:
             sorted(
                 {
                     *column.codes[model.numbers].tolist(),
-                    *self._random.sample(range(size), min(size, _NEW_VALUES)),
+                    *self._random.sample(range(size), min(size, costs.NEW_VALUES)),
                 }
             )
             for column, size in ((c, len(c.values)) for c in model.window.space.columns.values())
@@ -108,7 +105,9 @@ class Growth:
             for finder in self._extensions(model):
                 # Make one extension serve as many rules as it can, to keep the model small.
                 wanted: ListedClaim | None = rule
-                while wanted and (found := (yield from finder.also(wanted).find(None, _PATIENCE))):
+                while wanted and (
+                    found := (yield from finder.also(wanted).find(None, costs.CONFLICTS_TO_EXTEND))
+                ):
                     grown, wanted = found, (yield from self._broken(found))
                 if grown:
                     break

@@ -2,31 +2,22 @@
 
 import math
 from collections.abc import Iterator
-from typing import TypeAlias
 
-__all__ = ["Shape", "contains", "formula_size", "ladder", "shapes_of"]
+from factored.inference.search import costs
+from factored.sets.shapes import Shape, shapes_of
 
-Shape: TypeAlias = tuple[int, ...]
-"""The sizes of the factors, in descending order."""
-
-
-_GROWTH = {2: 6.0, 3: 2.2, 4: 2.2, 5: 1.5}
-"""How many times larger each rung is than the one below it, by the number of factors."""
+__all__ = ["Shape", "contains", "descending_shapes", "formula_size", "ladder"]
 
 
-def shapes_of(points: int, largest: int | None = None) -> Iterator[Shape]:
-    """Yield every shape with this many points, those with the largest factors first.
+def descending_shapes(points: int) -> list[Shape]:
+    """Return every shape with this many points, largest factors first, as the search keeps and tries them.
 
     Examples
     --------
-    >>> list(shapes_of(12))
+    >>> descending_shapes(12)
     [(12,), (6, 2), (4, 3), (3, 2, 2)]
     """
-    if points == 1:
-        yield ()
-    for size in range(min(points, largest or points), 1, -1):
-        if points % size == 0:
-            yield from ((size, *rest) for rest in shapes_of(points // size, size))
+    return sorted((shape[::-1] for shape in shapes_of(points)), reverse=True)
 
 
 def contains(shape: Shape, other: Shape) -> bool:
@@ -50,10 +41,10 @@ def ladder(max_points: int) -> Iterator[Shape]:
         # A third value is what lets a variable be noise at some times and a copy at others, so it comes free.
         sizes, previous = [3, 2, 2] if factors == 3 else [2] * factors, 0
         while (points := math.prod(sizes)) <= max_points:
-            if points >= _GROWTH[min(factors, 5)] * previous:
+            if points >= costs.GROWTH_OF_RUNGS[min(factors, 5)] * previous:
                 ranks[tuple(sizes)] = points * (sizes[0] if previous else 2)
                 previous = points
             sizes[sizes.index(sizes[-1])] += 1
     yield from sorted(ranks, key=ranks.__getitem__)
     for points in range(max_points, max_points // 2, -1):
-        yield from shapes_of(points)
+        yield from descending_shapes(points)

@@ -8,14 +8,12 @@ import numpy as np
 from factored.databases.events import from_mask, to_mask
 from factored.databases.listed_claim import ListedClaim
 from factored.databases.window import Window
+from factored.inference.search import costs
 from factored.inference.search.listed.encoding import ShapeFormula
-from factored.sat.solver import TRUE, Solver
+from factored.sat.dictionary_order import demand_at_most
+from factored.sat.solver import Solver
 
 __all__ = ["break_symmetry"]
-
-_DEPTH = 40
-_MAX_VALUES = 16
-_MAX_OUTCOMES = 4096
 
 
 def break_symmetry(formula: ShapeFormula, claims: Sequence[ListedClaim] | None) -> None:
@@ -44,18 +42,13 @@ def _swaps(size: int) -> list[list[int]]:
 
 
 def _at_most(solver: Solver, pairs: Iterable[tuple[int, int]]) -> None:
-    """Demand that the first literals, read as a binary number, are at most the second."""
-    equal = TRUE
-    for first, second in itertools.islice(pairs, _DEPTH):
-        still = solver.variable()
-        solver.add_all([(-equal, -first, second), (-equal, -first, still), (-equal, second, still)])
-        equal = still
+    demand_at_most(solver, itertools.islice(pairs, costs.SYMMETRY_DEPTH))
 
 
 def _outcome_symmetries(window: Window, claims: Sequence[ListedClaim]) -> Iterator[tuple[int, list[int]]]:
     """Yield the turns of one coordinate's values that keep each partition and condition in the claims."""
     space = window.space
-    if not space.is_product or space.size > _MAX_OUTCOMES:
+    if not space.is_product or space.size > costs.MOST_OUTCOMES_FOR_SYMMETRY:
         return
     families = {
         family for claim in claims for family in (claim.left.blocks, claim.right.blocks, claim.events)
@@ -64,7 +57,7 @@ def _outcome_symmetries(window: Window, claims: Sequence[ListedClaim]) -> Iterat
         return
     numbers = np.arange(space.size).reshape(space.shape)
     for coordinate, size in enumerate(space.shape):
-        if 1 < size <= _MAX_VALUES:
+        if 1 < size <= costs.MOST_VALUES_FOR_SYMMETRY:
             turn = np.roll(numbers, 1, coordinate).ravel()
             if all(
                 from_mask(to_mask(event, space.size)[turn]) in family

@@ -1,0 +1,1 @@
+"""Looking for network models: a first one, and then others that refute what is still open."""

@@ -1,0 +1,116 @@
+"""Refuting the pairs that a model orders, many in each further model."""
+
+import random
+from collections import Counter
+from collections.abc import Generator, Iterable
+
+import numpy as np
+
+from factored.databases.networks.checklist import Checklist
+from factored.inference.knowledge import Knowledge, Work
+from factored.inference.search import costs
+from factored.inference.search.networks.examiner import Examiner
+from factored.inference.search.networks.moves.cutting import cutting
+from factored.inference.search.networks.moves.starving import starving
+from factored.inference.search.networks.sketches.forecast import Forecast, Forecaster
+from factored.inference.search.networks.sketches.histories import Histories
+from factored.inference.search.networks.sketches.mechanism import Mechanism
+from factored.inference.search.networks.sketches.sketch import Sketch
+from factored.inference.search.networks.walk import Walk
+
+__all__ = ["Refuter"]
+
+_Pair = tuple[int, int]
+
+
+def _ordered(histories: Histories, pairs: Iterable[_Pair]) -> list[_Pair]:
+    return [(a, b) for a, b in pairs if histories[a] | (later := histories[b]) == later != histories[a]]
+
+
+class Refuter:
+    """Works in rounds. Each makes a trail of changes to a model of the rules, and has its end judged.
+
+    A change is aimed at one open pair. It is kept if the forecast breaks no rule and orders fewer open pairs.
+    """
+
+    def __init__(self, knowledge: Knowledge, base: Sketch, examiner: Examiner, rng: random.Random) -> None:
+        self._knowledge, self._examiner, self._rng = knowledge, examiner, rng
+        self._problem, self._base = base.problem, base
+        self._plain = Forecaster(base.problem, contexts=False)
+        self._gated = Forecaster(base.problem, contexts=True)
+        self._excused = Forecast(self._plain, base).broken
+        self._tries: Counter[_Pair] = Counter()
+        self._misleading: set[frozenset[Mechanism]] = set()
+
+    def run(self) -> Work:
+        """Go on for as long as a pair is open."""
+        while pairs := self._open_pairs():
+            walk = Walk(Forecast(self._plain, self._base), self._rng, self._excused)
+            yield from walk.stroll(costs.STROLL if self._tries else 0)
+            yield from walk.generalize()
+            trail = yield from self._trail(walk.forecast.sketch, pairs)
+            if (yield from self._record_last_sound(trail, pairs)):
+                self._base = trail[0]
+            yield 1 + len(pairs) // 50
+
+    def _open_pairs(self) -> list[_Pair]:
+        pairs = np.argwhere(self._knowledge.undecided) + self._problem.node_of.start
+        if len(pairs) > costs.PAIRS_IN_A_ROUND:
+            pairs = pairs[self._rng.sample(range(len(pairs)), costs.PAIRS_IN_A_ROUND)]
+        return [(earlier, later) for earlier, later in pairs.tolist()]
+
+    def _trail(self, sketch: Sketch, pairs: list[_Pair]) -> Generator[int, None, list[Sketch]]:
+        trail, histories, attempts = [sketch], Histories(sketch), 0
+        standing = _ordered(histories, pairs)
+        for pair in 3 * sorted(standing, key=lambda pair: self._tries[pair] + self._rng.random()):
+            if attempts < costs.ATTEMPTS_IN_A_ROUND and _ordered(histories, [pair]):
+                attempts += 1
+                self._tries[pair] += 1
+                if found := (yield from self._attempt(trail[-1], histories, pair)):
+                    yield len(pairs) // 200
+                    if len(left := _ordered(new := Histories(found), pairs)) < len(standing):
+                        histories, standing = new, left
+                        trail.append(found)
+        return trail
+
+    def _attempt(
+        self, sketch: Sketch, histories: Histories, pair: _Pair
+    ) -> Generator[int, None, Sketch | None]:
+        """Try for a changed sketch that is forecast to meet the rules and not to order a pair."""
+
+        def refutes(sketch: Sketch) -> bool:
+            return not _ordered(Histories(sketch), [pair])
+
+        rng = self._rng
+        is_cut = rng.random() < 0.35
+        change = cutting(sketch, *pair, rng) if is_cut else starving(sketch, histories, *pair, rng)
+        yield 1 + 2 * len(sketch.order) // costs.NODES_PER_CONFLICT
+        if not change or frozenset(change.values()) in self._misleading:
+            return None
+        if (self._excused and sketch.loses_rows(change)) or not (changed := sketch.changed(change)):
+            return None
+        if not refutes(changed):
+            return None
+        walk = Walk(forecast := Forecast(self._gated, changed), rng, self._excused)
+        yield self._gated.spent()
+        if walk.broken(forecast).bit_count() <= costs.FEW_BROKEN and rng.random() < (0.2 if is_cut else 0.05):
+            forecast = yield from walk.descend(costs.STEPS_TO_MEND, refutes)
+        return None if walk.broken(forecast) else forecast.sketch
+
+    def _record_last_sound(self, trail: list[Sketch], pairs: list[_Pair]) -> Generator[int, None, bool]:
+        """Cut a trail back until its end meets the rules. Return whether that left anything to record."""
+        while trail and len(_ordered(Histories(trail[-1]), pairs)) < len(pairs):
+            if (broken := (yield from self._examiner.violations(trail[-1]))) == []:
+                return True
+            if broken is None:
+                del trail[len(trail) // 2 :]
+                continue
+            some, good, bad = Checklist(self._problem.language, broken), -1, len(trail) - 1
+            while bad - good > 1:
+                middle = (good + bad) // 2
+                is_good = (yield from self._examiner.violations(trail[middle], some)) == []
+                good, bad = (middle, bad) if is_good else (good, middle)
+            if bad:
+                self._misleading.add(frozenset(trail[bad].mechanisms).difference(trail[good].mechanisms))
+            del trail[bad:]
+        return False

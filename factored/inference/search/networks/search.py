@@ -1,0 +1,41 @@
+"""The search for network models, from the first to the last."""
+
+import random
+
+from factored.base.deadline import Deadline
+from factored.databases.networks.model import BoundNetwork
+from factored.inference.knowledge import Knowledge, Work
+from factored.inference.search import costs
+from factored.inference.search.networks.examiner import Examiner
+from factored.inference.search.networks.first_model import first_model
+from factored.inference.search.networks.moves.first_guess import first_guess, outline
+from factored.inference.search.networks.questions import refute_questions
+from factored.inference.search.networks.refuting import Refuter
+from factored.inference.search.networks.sketches.problem import Problem
+from factored.inference.turns import by_turns
+
+__all__ = ["NetworkSearch"]
+
+
+class NetworkSearch:
+    """Finds a first network model, starting from any that is known, then others that refute open claims."""
+
+    def __init__(self, knowledge: Knowledge, deadline: Deadline, seed: int = 0) -> None:
+        self._knowledge, self._rng = knowledge, random.Random(seed)
+        self._examiner = Examiner(knowledge, deadline, self._rng)
+
+    def run(self) -> Work:
+        """Search for as long as a claim is open or no model is known."""
+        knowledge, examiner, rng = self._knowledge, self._examiner, self._rng
+        problem = Problem(knowledge.language, knowledge.rules)
+        yield 2 * len(knowledge.rules) // costs.RULES_PER_CONFLICT
+        known = [
+            outline(problem, model.network) for model in knowledge.models if isinstance(model, BoundNetwork)
+        ]
+        base = yield from first_model([*filter(None, known), first_guess(problem)], examiner, rng)
+        jobs = []
+        if knowledge.undecided.any():
+            jobs.append(Refuter(knowledge, base, examiner, rng).run())
+        if knowledge.other_open_claims():
+            jobs.append(refute_questions(knowledge, base, examiner, rng))
+        yield from by_turns(dict.fromkeys(jobs, 0))
