@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Python compiles what is imported; compiling every installed file first would double the set-up.
 INSTALL := -m pip install --quiet --disable-pip-version-check --no-compile --editable
+unexport PYTHONDONTWRITEBYTECODE
 # The release of PyTorch that the development extra pins.
 TORCH := $(shell grep -o 'torch==[0-9.]*' pyproject.toml)
 
