@@ -13,7 +13,7 @@ from factored.data.variables import Role, Variable, in_expression, unused_name
 from factored.databases.column import spelled
 from factored.lattice.ground import Floats, Indices
 
-__all__ = ["copied", "copied_values", "modular_sum", "noise", "part"]
+__all__ = ["copied", "copied_values", "joint", "modular_sum", "noise", "part"]
 
 _MOST_CASES_SHOWN = 6
 _MOST_PARENTS_OF_SUM = 4
@@ -107,6 +107,16 @@ def part(column: Variable, classes: Indices, reader: str, taken: Collection[str]
     meaning = f"as much of {quoted(column.name)} as {quoted(reader)} reads: {merged}"
     return Variable(
         unused_name(name, taken), Role.FOUND, column.columns, classes, range(len(groups)), meaning
+    )
+
+
+def joint(table: Table, columns: Sequence[str], taken: Collection[str]) -> Variable:
+    """Return some sorted columns as one variable, for a rule to speak of."""
+    shape, name = table.shape(columns), unused_name(f"joint({','.join(columns)})", taken)
+    values, meaning = range(math.prod(shape)), f"{_listed(columns)} together"
+    expression = ", ".join(map(in_expression, columns))
+    return Variable(
+        name, Role.CONDITION, tuple(columns), np.reshape(values, shape), values, meaning, expression
     )
 
 
