@@ -32,8 +32,14 @@ def on_files(files: Files, config: MkDocsConfig) -> None:
 def on_page_markdown(markdown: str, **_: object) -> str:
     """Links are written for the repository: move those between pages, and drop those to other files."""
     markdown = re.sub(r"\]\(\.\./(proofs/[\w-]+\.md)", r"](\1", markdown)
-    markdown = re.sub(r"\[([^][]+)\]\((?:\.\./(?!docs/)[^)]+|[\w-]+\.(?!md\b)\w+)\)", r"\1", markdown)
+    markdown = re.sub(r"\[([^][]+)\]\((?:\.\./(?!docs/)[^)]+|[\w/-]+\.(?!md\b)\w+)\)", r"\1", markdown)
+    markdown = re.sub(r"(?m)^\|.*", lambda row: _without_escaped_bars(row[0]), markdown)
     return markdown.replace("](../docs/", "](../")
+
+
+def _without_escaped_bars(row: str) -> str:
+    """GitHub needs a backslash before a bar in a table's code, and Python-Markdown would show it."""
+    return re.sub(r"(`+).+?\1", lambda code: code[0].replace("\\|", "|"), row)
 
 
 def reference(name: str) -> str:

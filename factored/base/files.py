@@ -35,7 +35,7 @@ _MARKS: dict[FileKind, re.Pattern[bytes]] = {
     "database": re.compile(
         rb"(?m)^(\xef\xbb\xbf)?[ \t]*(\[ *(variables|space) *\]|(variables|space)(\.| *= *\{))"
     ),
-    "Lean proof": re.compile(rb"(?m)^import Factored"),
+    "Lean proof": re.compile(rb"\A(\xef\xbb\xbf)?-- Written by `factored verify --lean`"),
 }
 _PICTURE_SUFFIXES = {".svg", ".png", ".pdf"}
 
