@@ -27,12 +27,14 @@ def python(*arguments):
     return subprocess.run([sys.executable, *arguments], cwd=ROOT, capture_output=True, text=True, check=True)
 
 
-def test_the_wheel_holds_the_databases_and_the_types(tmp_path):
+def test_the_wheel_holds_the_databases_the_types_and_the_lean_library(tmp_path):
     python("-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path)
     with zipfile.ZipFile(*tmp_path.glob("*.whl")) as wheel:
         held = {name for name in wheel.namelist() if ".dist-info/" not in name}
     files = [path for path in ROOT.glob("factored/**/*.*") if "__pycache__" not in path.parts]
-    assert held == {path.relative_to(ROOT).as_posix() for path in files}
+    library = {name for name in held if name.startswith("factored/lean/library/")}
+    assert "factored/lean/library/Factored/Definitions.lean" in library
+    assert held - library == {path.relative_to(ROOT).as_posix() for path in files}
     assert {"factored/py.typed", "factored/__init__.pyi", "factored/gallery/databases/three-bits.toml"} < held
 
 
