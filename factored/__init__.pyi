@@ -6,6 +6,7 @@ from . import draw as draw
 from . import gallery as gallery
 from . import inference as inference
 from . import lattice as lattice
+from . import neural as neural
 from . import sets as sets
 from .axioms import check_axioms as check_axioms
 from .base.claim import Claim as Claim

@@ -3,6 +3,7 @@ from .countermodels import countermodel as countermodel
 from .fits import fit as fit
 from .grids import factorizations as factorizations
 from .grids import grid as grid
+from .heat_maps import heat_map as heat_map
 from .hypotheses import hypothesis as hypothesis
 from .lattices import partition_lattice as partition_lattice
 from .matrices import histories as histories

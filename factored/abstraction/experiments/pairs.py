@@ -13,6 +13,7 @@ from factored.abstraction.inputs import input_values, joined
 from factored.base.errors import InputError, located
 from factored.causal.circuits.circuit import Circuit
 from factored.causal.circuits.codecs import NodeColumn
+from factored.causal.circuits.prompts import Prompt, object_rows
 from factored.lattice.ground import Indices, listed_elements
 
 __all__ = ["GivenPairs", "paired_inputs"]
@@ -37,7 +38,17 @@ def paired_inputs(circuit: Circuit, pairs: Any) -> tuple[dict[Any, NodeColumn], 
         sizes = [max(map(len, batch.values())) for batch in batches]
         if len(set(sizes)) > 1:
             raise InputError(f"there are {sizes[0]:,} bases, and {' and '.join(map(str, sizes[1:]))} sources")
+        for sources in batches[1:]:
+            sources |= {name: _completed(column, batches[0][name]) for name, column in sources.items()}
         return joined(batches), sizes[0]
+
+
+def _completed(sources: NodeColumn, bases: NodeColumn) -> NodeColumn:
+    """Let each source that is a prompt take from its base the entries that it lacks, such as the answer."""
+    if not (isinstance(sources[0], Prompt) and isinstance(bases[0], Prompt)):
+        return sources
+    pairs = zip(sources, bases, strict=True)
+    return object_rows([Prompt(source.tokens, {**base.entries, **source.entries}) for source, base in pairs])
 
 
 class GivenPairs:

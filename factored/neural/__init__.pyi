@@ -1,0 +1,10 @@
+from .circuits import from_torch as from_torch
+from .learning import Training as Training
+from .learning import find_subspaces as find_subspaces
+from .learning import train_interchanges as train_interchanges
+from .outputs import logit_difference as logit_difference
+from .outputs import next_token as next_token
+from .sites import Prompt as Prompt
+from .sites import Site as Site
+from .sweeps import Sweep as Sweep
+from .sweeps import sweep as sweep

@@ -1,0 +1,1 @@
+"""What runs the models. These modules alone import torch, and are themselves imported only on use."""
