@@ -85,50 +85,50 @@ def is_equal(x, pair):
 
 
 def equality_network():
-    """Train a network on hierarchical equality, with no interventions."""
+    """Train pyvene's own small network on hierarchical equality, with no interventions."""
     import torch
-    from torch import nn
+    from pyvene.models.mlp.modelings_mlp import MLPConfig, MLPForClassification
 
-    layers = [each for _ in range(3) for each in (nn.Linear(HIDDEN, HIDDEN), nn.ReLU())]
-    model = nn.Sequential(*layers, nn.Linear(HIDDEN, 2))
+    model = MLPForClassification(MLPConfig(h_dim=HIDDEN, n_layer=3, activation_function="relu", pdrop=0.0))
+    for module in model.modules():
+        if isinstance(module, torch.nn.Linear):
+            module.reset_parameters()
     optimiser = torch.optim.Adam(model.parameters(), 0.003)
-    for x in equality_inputs(512 * 5000).split(512):
+    for x in equality_inputs(512 * 4000).split(512):
         optimiser.zero_grad()
-        nn.functional.cross_entropy(model(x), (is_equal(x, 0) == is_equal(x, 1)).long()).backward()
+        equality_loss(model(inputs_embeds=x), x, x).backward()
         optimiser.step()
-    return model.requires_grad_(False)
+    return model.requires_grad_(False).eval()
+
+
+def equality_loss(y, left, right):
+    from torch.nn.functional import cross_entropy
+
+    return cross_entropy(y[0], (is_equal(left, 0) == is_equal(right, 1)).long())
 
 
 def pyvene_subspaces(model, inputs, seed, learning_rate=0.05):
     """Return the directions that pyvene's rotation learns, with the same cases, steps and falling rate."""
     import pyvene
     import torch
-    from torch import nn
-
-    class Named(nn.Module):
-        def __init__(self):
-            super().__init__()
-            self.layers = model
-
-        def forward(self, x):
-            return self.layers(x)
 
     torch.manual_seed(seed)
     parts = [[0, SIZE], [SIZE, 2 * SIZE]]
-    rotation = pyvene.RotatedSpaceIntervention(embed_dim=HIDDEN, subspace_partition=parts, use_fast=True)
-    patcher = pyvene.IntervenableModel(
-        [{"component": "layers.1.output", "intervention": rotation}] * 2, model=Named()
-    )
+    site = {"layer": 0, "component": "block_output", "subspace_partition": parts, "intervention_link_key": 0}
+    config = pyvene.IntervenableConfig([site, dict(site)], intervention_types=pyvene.RotatedSpaceIntervention)
+    patcher = pyvene.IntervenableModel(config, model, use_fast=True)
+    rotation = next(iter(patcher.interventions.values()))
     optimiser = torch.optim.Adam(rotation.parameters(), learning_rate)
+    places, subspaces = [[[0]] * CASES] * 2, [[[0]] * CASES, [[1]] * CASES]
     for step in range(STEPS):
         optimiser.param_groups[0]["lr"] = learning_rate * (1 - step / STEPS)
         base, *sources = (inputs[torch.randint(len(inputs), (CASES,))] for _ in range(3))
-        which = torch.randint(3, (CASES, 1))
-        sources = [torch.where(which == pair, base, source) for pair, source in enumerate(sources)]
-        subspaces = [[[0]] * CASES, [[1]] * CASES]
-        y = patcher({"x": base}, [{"x": source} for source in sources], subspaces=subspaces)[1]
+        spared = torch.randint(3, (CASES, 1))
+        sources = [torch.where(spared == pair, base, source) for pair, source in enumerate(sources)]
+        first, *others = ({"inputs_embeds": x[:, None]} for x in (base, *sources))
+        y = patcher(first, others, {"sources->base": (places, places)}, subspaces=subspaces)[1]
         optimiser.zero_grad()
-        nn.functional.cross_entropy(y, (is_equal(sources[0], 0) == is_equal(sources[1], 1)).long()).backward()
+        equality_loss(y, *sources).backward()
         optimiser.step()
     return rotation.rotate_layer.weight.detach().T[: 2 * SIZE].split(SIZE)
 
@@ -143,16 +143,18 @@ def search_race():
     }
     high = Circuit({"x": None}, nodes | {"out": lambda l, r: int(l == r)})  # noqa: E741
 
+    network = torch.nn.Sequential(*model.mlp.h, model.score)
+
     def claim(sites, data):
-        return Hypothesis(from_torch(model, sites, output=lambda y: y.argmax(-1)), high, inputs=data)
+        return Hypothesis(from_torch(network, sites, output=lambda y: y.argmax(-1)), high, inputs=data)
 
     def ours(seed):
-        sizes, h = {"l": SIZE, "r": SIZE}, claim({"h": Site("1")}, inputs)
+        sizes, h = {"l": SIZE, "r": SIZE}, claim({"h": Site("0")}, inputs)
         return find_subspaces(h, "h", sizes, held_out=held_out, steps=STEPS, cases=CASES, seed=seed).sites
 
     def theirs(seed):
         return {
-            n: Site("1", subspace=rows)
+            n: Site("0", subspace=rows)
             for n, rows in zip("lr", pyvene_subspaces(model, inputs, seed), strict=True)
         }
 
@@ -182,23 +184,24 @@ def run() -> Iterator[Table]:
     bases, sources = prompts[:16].repeat_interleave(16, dim=0), prompts[:16].repeat(16, 1)
     yield Table(
         "Interventions on GPT-2",
-        f"GPT-2 small in float32 on one thread, with prompts of {TOKENS} random tokens (12 in the sweep). The "
-        f"interchanges patch the output of layer {MIDDLE} at the last position. Ours is a whole call, with its report "
-        "and counterexample. Both sides compute logits at the last position only, and every output is checked to "
-        "be the same.",
+        f"GPT-2 small in float32 on one thread, with prompts of {TOKENS} random tokens (10 in the sweep). "
+        f"The interchanges patch the output of layer {MIDDLE} at the last position. Ours is a whole call, "
+        "with its report and counterexample. Both sides compute logits at the last position only, and every "
+        "output is checked to be the same. Our gain comes from running each prompt once, so it is small "
+        "where no prompt is used twice.",
         RACE_HEADER,
         [
             interchange_race(model, "All 256 pairs of 16 prompts", bases, sources),
             interchange_race(model, "32 pairs, no prompt used twice", prompts[:32], prompts[32:]),
-            sweep_race(model, prompts[:4, :12], prompts[4:8, :12]),
+            sweep_race(model, prompts[:4, :10], prompts[4:8, :10]),
         ],
     )
     yield Table(
         "Subspace search",
         "Distributed alignment search for both equalities, in the first hidden layer of a network trained on "
         f"hierarchical equality. Each side takes {STEPS} steps of {CASES} interchanges with the same falling "
-        "rate, from five seeds. Times are medians, and ours includes its held-out score. The accuracies are on "
-        "the same 20,000 interchanges of held-out inputs.",
+        "rate, from five seeds. Times are medians, and ours includes its held-out score. The accuracies are "
+        "on the same 20,000 interchanges of held-out inputs.",
         (*RACE_HEADER, "Our accuracies", "Peer's accuracies"),
         [search_race()],
     )

@@ -14,7 +14,6 @@ from torch import Tensor
 
 from factored.base.errors import InputError
 from factored.base.progress import Progress
-from factored.causal.circuits.codecs import row_labels
 from factored.causal.circuits.prompts import as_array, object_rows
 from factored.lattice.ground import Indices
 from factored.neural.engine.batches import groups_of
@@ -26,6 +25,9 @@ __all__ = ["CHECKPOINT_BYTES", "Runs"]
 
 CHECKPOINT_BYTES = 2**29
 """The most memory that checkpoints hold, beside the newest."""
+
+_TOKENS_OF_A_PASS = 16
+"""Reading the weights for one more pass costs about as much as this many more tokens in a pass."""
 
 _NONE = -1
 _FIELDS = np.dtype(
@@ -215,7 +217,7 @@ class Runs:
                 starts[at] = np.minimum(
                     starts[at], 0 if read is not None else recording.first_positions(name, rows[at])
                 )
-            for group in groups_of(row_labels([levels, starts], len(own))):
+            for group in _sharing_a_pass(levels, starts):
                 for batch in _batches(group, self.network.batcher.rows_for(recording.x[0])):
                     self._progress("running the patches", done, len(positions))
                     patches = self._patches(sources, batch)
@@ -267,6 +269,19 @@ class Runs:
             blank = np.full(self._size, _NONE, _FIELDS)
             self._table = np.concatenate([self._table, blank])
         return np.arange(self._size - count, self._size)
+
+
+def _sharing_a_pass(levels: Indices, starts: Indices) -> Iterator[Indices]:
+    """Group runs by their first level and position. A few may start early, to save a pass of their own."""
+    for of_level in groups_of(levels):
+        group, first = np.empty(0, np.intp), 0
+        for members in reversed(groups_of(starts[of_level])):
+            start = int(starts[of_level[members[0]]])
+            if len(group) * (first - start) > _TOKENS_OF_A_PASS:
+                yield group
+                group = group[:0]
+            group, first = np.append(group, of_level[members]), start
+        yield group
 
 
 def _batches(positions: Indices, most: int) -> list[Indices]:
