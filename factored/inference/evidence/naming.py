@@ -24,7 +24,7 @@ class Namer:
             for position in positions
             if position < len(window.names) and (blocks := window.blocks_within_limit(position))
         }
-        self.event = cache(self._event)
+        self.event, self.variable = cache(self._event), cache(self._variable)
 
     @cached_property
     def _conditions(self) -> dict[int, str]:
@@ -90,7 +90,7 @@ class Namer:
                     joint = refined(joint, cut[name])
                 yield joint, "(" + ", ".join(map(quoted, [first, *others])) + ")"
 
-    def variable(self, split: Split) -> str:
+    def _variable(self, split: Split) -> str:
         """Return a variable that splits the union of the blocks into them."""
         event = union(split)
         matches = (text for blocks, text in self._descriptions(event) if blocks == split)
@@ -103,10 +103,6 @@ class Namer:
         """Return the condition of a history, with its bar, or nothing if there is none."""
         event = union(split)
         return "" if event == self._window.everything else f" | {self.event(event)}"
-
-    def history(self, split: Split) -> str:
-        """Return the conditional history of a split, as in ``h(X | Y=0)``."""
-        return f"h({self.variable(split)}{self.given(split)})"
 
 
 def _meet(events: list[int], everything: int) -> int:

@@ -3,6 +3,7 @@ import pytest
 import factored as ff
 from factored.gallery.inference import database
 from factored.inference import repairs
+from tests.inference.evidence.databases import noise_network, noisy_path
 from tests.inference.naive import BITS, XOR, is_consistent, known, random_database
 from tests.naive import subsets
 
@@ -71,5 +72,30 @@ def test_repairs_say_when_they_cannot_help_or_were_cut_short():
 def test_a_conflict_may_need_that_all_outcomes_occur():
     db = ff.Database(BITS, XOR, ["X _|_ Y", "X _|_ V"], all_outcomes_occur=True)
     assert any(str(rule).endswith("occurs") for rule in ff.infer(db).conflict)
-    assert "Contradiction" in str(ff.explain(db, "X", "Y")) or "breaks" in str(ff.explain(db, "X", "Y"))
+    assert str(ff.explain(db, "X", "Y")).endswith("So the rules have no model.")
     assert [list(map(str, repair.dropped)) for repair in repairs(db)] == [["X ⊥ V"], ["X ⊥ Y"]]
+
+
+def test_a_wide_conflict_is_minimal_and_its_proof_stands_in_the_whole_database():
+    db = noisy_path(30, further=["X20 _|_ X25"])
+    conflict = ff.infer(db).conflict
+    assert conflict.is_minimal and "X20 ⊥ X25" in map(str, conflict)
+    assert set(ff.verify(conflict.certificate, database=db).rules) == set(map(str, conflict))
+
+
+def test_rules_dropped_in_bulk_leave_a_proof():
+    db = noise_network(0, 15, 3)
+    answer = ff.ask(db, "N8 before X14", conflicts=1000)
+    assert len(answer.rules) < len(answer.premises)
+    assert ff.ask(db.with_rules(answer.rules), "N8 before X14", conflicts=1000)
+
+
+def test_variables_that_where_ties_to_the_rules_are_kept():
+    """Only through Z does X determine Y. Without Z, the first rule would seem to be needed."""
+    db = ff.Database(
+        dict.fromkeys(["X", "Y", "Z", *(f"other{i}" for i in range(20))], 2),
+        not_orthogonal=["X _|_ X", "Y _|_ Y"],
+        where="X == Z and Z == Y",
+    )
+    answer = ff.ask(db, "X not _|_ Y", conflicts=1000)
+    assert answer.rules_are_minimal and len(answer.rules) == 1
