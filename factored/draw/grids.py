@@ -54,6 +54,16 @@ def grid(
     path
         A file to write as well: ``.svg``, ``.png`` or ``.pdf``.
 
+    Returns
+    -------
+    matplotlib.figure.Figure
+        It shows itself in Jupyter.
+
+    Raises
+    ------
+    LimitError
+        Past 4,096 cells in all.
+
     Examples
     --------
     >>> F = FactoredSet.product({"x": 2, "v": 2})
@@ -78,6 +88,16 @@ def factorizations(factored_sets: Iterable[FactoredSet], *, path: PathLike | Non
     """Draw each factorization as a grid of its elements, with at most 4,096 elements in all.
 
     With two factors, the blocks of one are the rows and those of the other are the columns.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        It shows itself in Jupyter.
+
+    Raises
+    ------
+    LimitError
+        Past 4,096 elements in all.
 
     Examples
     --------

@@ -65,11 +65,6 @@ class Partition:
         self._ground, self._labels = built._ground, built._labels
 
     @staticmethod
-    def on(ground: Ground, labels: Indices) -> "Partition":
-        """The old name of `partition_on`."""
-        return partition_on(ground, labels)
-
-    @staticmethod
     def from_labels(labels: Iterable[Hashable], elements: Iterable[Hashable] | None = None) -> "Partition":
         """Group `elements` (by default 0..n-1) by their labels, which may be any hashable values.
 

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,32 @@ from factored.base.errors import InputError, LimitError, located, unknown_name
 from factored.lattice.ground import Ground, Indices, read_domain
 from factored.lattice.partition import Partition
 
-__all__ = ["MAX_POINTS", "argument_axes", "cells_of_factorization", "domains_of_product"]
+__all__ = ["MAX_POINTS", "LazyFactors", "argument_axes", "cells_of_factorization", "domains_of_product"]
 
 MAX_POINTS = 2**26
 """The most points that a `FactoredSet` lists. A `Circuit` has no such limit."""
+
+
+class LazyFactors(Mapping[Any, Partition]):
+    """Factors by name, each built when it is looked up: together they are far larger than the grid."""
+
+    def __init__(self, names: Sequence[Any], build: Callable[[Any], Partition]) -> None:
+        self._names, self._build = names, build
+
+    def __getitem__(self, name: Hashable) -> Partition:
+        return self._build(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
 
 
 def cells_of_factorization(factors: Mapping[Any, Partition], ground: Ground) -> Indices:

@@ -1,7 +1,7 @@
 """Finite factored sets: history, orthogonality and time (Garrabrant, arXiv 2109.11513)."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -13,7 +13,7 @@ from factored.base.text import counted
 from factored.lattice.ground import Ground, Indices, Mask, listed_elements
 from factored.lattice.labels import encode
 from factored.lattice.partition import Partition, partition_on
-from factored.sets.construction import cells_of_factorization, domains_of_product
+from factored.sets.construction import LazyFactors, cells_of_factorization, domains_of_product
 from factored.sets.event import Event
 from factored.sets.explanation import HistoryExplanation, Witness
 from factored.sets.grid import Decomposition, decompose, orthogonal_in_blocks
@@ -136,7 +136,7 @@ class FactoredSet(Displayable):
     @property
     def factors(self) -> Mapping[Any, Partition]:
         """The factors by name. Each is built when it is looked up."""
-        return _Factors(self)
+        return LazyFactors(self._names, self._factor)
 
     def values(self, point: Hashable) -> dict[Any, Any]:
         """Return the value of each factor at `point`."""
@@ -336,6 +336,11 @@ class FactoredSet(Displayable):
         else:
             yield Cells(["factor", "values"], [(name, abridged(each)) for name, each in self.domains.items()])
 
+    def _factor(self, name: Hashable) -> Partition:
+        (axis,) = self._axes([name])
+        stride = math.prod(self.sizes[axis + 1 :])
+        return partition_on(self._ground, encode(self.cells // stride % max(self.sizes[axis], 1)))
+
     def _axes(self, names: Iterable[Hashable]) -> list[int]:
         listed = [names] if isinstance(names, str) else listed_elements(names)
         for name in listed:
@@ -396,26 +401,3 @@ def factored_set_on(
     built = object.__new__(FactoredSet)
     built._ground, built._names, built._domains, built._cells = ground, names, domains, cells
     return built
-
-
-class _Factors(Mapping[Any, Partition]):
-    def __init__(self, owner: FactoredSet) -> None:
-        self._owner = owner
-
-    def __getitem__(self, name: Hashable) -> Partition:
-        owner = self._owner
-        (axis,) = owner._axes([name])
-        stride = math.prod(owner.sizes[axis + 1 :])
-        return partition_on(owner.ground, encode(owner.cells // stride % max(owner.sizes[axis], 1)))
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._owner.names
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self._owner.names)
-
-    def __len__(self) -> int:
-        return len(self._owner.names)
-
-    def __repr__(self) -> str:
-        return repr(dict(self))

@@ -11,11 +11,11 @@ from factored.abstraction.stochastic.distances import DistanceLike
 from factored.abstraction.stochastic.error import WorstCase, worst_case
 from factored.abstraction.stochastic.maps import Abstraction, product_map
 from factored.abstraction.stochastic.measures import TOLERANCE
-from factored.abstraction.stochastic.problem import ErrorOptions, Problem
+from factored.abstraction.stochastic.problem import ErrorOptions, ErrorProblem
 from factored.base.errors import InputError
 from factored.base.html import Cells, Displayable, Parts
 from factored.base.progress import Progress, silent
-from factored.causal.networks.network import Assignment, node_domains
+from factored.causal.networks.network import NodeSetting, node_domains
 from factored.lattice.ground import Indices
 from factored.lattice.labels import is_function_of
 
@@ -57,7 +57,7 @@ def composed_error(
     measure: str = "IC",
     distance: DistanceLike = "jensen-shannon",
     pairs: Pairs | None = None,
-    interventions: Iterable[Assignment] | None = None,
+    interventions: Iterable[NodeSetting] | None = None,
     tolerance: float = TOLERANCE,
     time_limit: float | None = None,
     progress: Progress = silent,
@@ -106,7 +106,7 @@ def composed_error(
     if not isinstance(first, Abstraction):
         raise InputError(f"expected an Abstraction, not {type(first).__name__}")
     composite = first.then(second)
-    whole = Problem.read(first.low, second.high, composite.clusters, options, middle=first.high.nodes)
+    whole = ErrorProblem.read(first.low, second.high, composite.clusters, options, middle=first.high.nodes)
     inner = whole.between(first.low, first.high, first.clusters)
     inner = inner._replace(diagrams=[_pulled_back(diagram, second) for diagram in whole.diagrams])
     outer = whole.between(second.low, second.high, second.clusters)
@@ -138,7 +138,7 @@ def _joint(abstraction: Abstraction, nodes: Any) -> Indices:
     return labels
 
 
-def _obstacle(first: Abstraction, second: Abstraction, whole: Problem) -> str | None:
+def _obstacle(first: Abstraction, second: Abstraction, whole: ErrorProblem) -> str | None:
     measure, distance = whole.yardstick.measure, whole.yardstick.distance
     if not distance.triangle:
         known = "breaks" if distance.monotone else "is not known to keep"
@@ -158,7 +158,7 @@ def _obstacle(first: Abstraction, second: Abstraction, whole: Problem) -> str | 
     return None
 
 
-def _weights(first: Abstraction, second: Abstraction, whole: Problem) -> tuple[float, float]:
+def _weights(first: Abstraction, second: Abstraction, whole: ErrorProblem) -> tuple[float, float]:
     """Return how much each step's error can grow on its way to the level where the composite is compared."""
     distance, deadline = whole.yardstick.distance, whole.yardstick.deadline
     observed = dict.fromkeys(node for diagram in whole.diagrams for node in diagram.effects)

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from factored.abstraction.stochastic.clusters import Cluster
 from factored.base.errors import InputError, LimitError, located
 from factored.causal.graphs import Nodes
-from factored.causal.networks.network import Assignment, BayesianNetwork, node_domains
+from factored.causal.networks.network import BayesianNetwork, NodeSetting, node_domains
 from factored.causal.networks.tables import position_of
 
 __all__ = ["CommutingDiagram", "Pairs", "cells_in", "diagrams_in_scope", "members"]
@@ -51,8 +51,8 @@ def diagrams_in_scope(
     high: BayesianNetwork,
     clusters: Mapping[Any, Cluster],
     pairs: Pairs | None,
-    interventions: Iterable[Assignment] | None,
-    low_interventions: Iterable[Assignment] | None,
+    interventions: Iterable[NodeSetting] | None,
+    low_interventions: Iterable[NodeSetting] | None,
     *,
     monotone: bool,
 ) -> list[CommutingDiagram]:
@@ -114,7 +114,7 @@ def _read_pair(high: BayesianNetwork, pair: Any) -> tuple[tuple[Any, ...], tuple
 
 
 def _read_picks(
-    network: BayesianNetwork, clusters: Mapping[Any, Cluster], given: Iterable[Assignment]
+    network: BayesianNetwork, clusters: Mapping[Any, Cluster], given: Iterable[NodeSetting]
 ) -> _Picks:
     picks: _Picks = {}
     for assignment in _listed(given, "mappings from nodes to values"):

@@ -12,8 +12,8 @@ from factored.causal.networks.tables import Domain
 from factored.lattice.ground import Floats, Indices
 
 __all__ = [
-    "Distance",
     "DistanceLike",
+    "DistributionDistance",
     "DistributionPairs",
     "JensenShannon",
     "KullbackLeibler",
@@ -36,7 +36,7 @@ class DistributionPairs(NamedTuple):
     gap: Floats
 
 
-class Distance(ABC):
+class DistributionDistance(ABC):
     """A way to compare distributions, with the laws that it is known to obey."""
 
     name: str
@@ -62,10 +62,10 @@ class Distance(ABC):
         return 1.0
 
 
-DistanceLike: TypeAlias = str | Distance | Callable[[Floats, Floats], float]
+DistanceLike: TypeAlias = str | DistributionDistance | Callable[[Floats, Floats], float]
 
 
-class JensenShannon(Distance):
+class JensenShannon(DistributionDistance):
     """The square root of the Jensen-Shannon divergence, in natural logarithms."""
 
     name = "Jensen-Shannon"
@@ -81,7 +81,7 @@ class JensenShannon(Distance):
         return distances
 
 
-class TotalVariation(Distance):
+class TotalVariation(DistributionDistance):
     """Half the sum of the gaps."""
 
     name = "total variation"
@@ -91,7 +91,7 @@ class TotalVariation(Distance):
         return distances
 
 
-class KullbackLeibler(Distance):
+class KullbackLeibler(DistributionDistance):
     """The divergence of p from q, which may be infinite."""
 
     name = "KL"
@@ -111,7 +111,7 @@ class KullbackLeibler(Distance):
         return distances
 
 
-class UsersOwn(Distance):
+class UsersOwn(DistributionDistance):
     """A function of two arrays of probabilities, of which no law is assumed."""
 
     triangle = monotone = False

@@ -11,13 +11,13 @@ from factored.abstraction.stochastic.diagrams import Pairs
 from factored.abstraction.stochastic.distances import DistanceLike
 from factored.abstraction.stochastic.maps import Abstraction, product_map
 from factored.abstraction.stochastic.measures import TOLERANCE, Square
-from factored.abstraction.stochastic.problem import ErrorOptions, Problem
+from factored.abstraction.stochastic.problem import ErrorOptions, ErrorProblem
 from factored.base.errors import InputError
 from factored.base.html import Cells, Displayable, Parts
 from factored.base.progress import Progress, silent
 from factored.base.text import counted
 from factored.causal.networks.marginal import Marginal, joint_value, shown
-from factored.causal.networks.network import Assignment
+from factored.causal.networks.network import NodeSetting
 from factored.lattice.ground import Indices
 from factored.sets.probability.tables import Table
 
@@ -105,8 +105,8 @@ def abstraction_error(
     measure: str = "IC",
     distance: DistanceLike = "jensen-shannon",
     pairs: Pairs | None = None,
-    interventions: Iterable[Assignment] | None = None,
-    low_interventions: Iterable[Assignment] | None = None,
+    interventions: Iterable[NodeSetting] | None = None,
+    low_interventions: Iterable[NodeSetting] | None = None,
     tolerance: float = TOLERANCE,
     time_limit: float | None = None,
     progress: Progress = silent,
@@ -179,14 +179,14 @@ def abstraction_error(
     return worst_case(problem_of(abstraction, options), abstraction.labels)
 
 
-def problem_of(abstraction: Abstraction, options: ErrorOptions) -> Problem:
+def problem_of(abstraction: Abstraction, options: ErrorOptions) -> ErrorProblem:
     """Return the question that `options` ask about an abstraction."""
     if not isinstance(abstraction, Abstraction):
         raise InputError(f"expected an Abstraction, not {type(abstraction).__name__}")
-    return Problem.read(abstraction.low, abstraction.high, abstraction.clusters, options)
+    return ErrorProblem.read(abstraction.low, abstraction.high, abstraction.clusters, options)
 
 
-def worst_case(problem: Problem, labels: Mapping[Any, Indices]) -> WorstCase:
+def worst_case(problem: ErrorProblem, labels: Mapping[Any, Indices]) -> WorstCase:
     """Return the error of one alpha map for each high node. Among ties, the first diagram's first row."""
     batch = {node: row[None] for node, row in labels.items()}
     yardstick, cases = problem.yardstick, 0

@@ -28,7 +28,7 @@ from factored.base.errors import InputError, LimitError, located
 from factored.base.progress import Progress, silent
 from factored.causal.circuits.nodes import reachable
 from factored.causal.graphs import Nodes, check_acyclic
-from factored.causal.networks.network import Assignment, BayesianNetwork
+from factored.causal.networks.network import BayesianNetwork, NodeSetting
 from factored.causal.networks.tables import domain_of
 from factored.lattice.ground import Floats
 from factored.sets.probability.tables import Table
@@ -52,8 +52,8 @@ def fit_high_model(
     measure: str = "IC",
     distance: DistanceLike = "jensen-shannon",
     pairs: Pairs | None = None,
-    interventions: Iterable[Assignment] | None = None,
-    low_interventions: Iterable[Assignment] | None = None,
+    interventions: Iterable[NodeSetting] | None = None,
+    low_interventions: Iterable[NodeSetting] | None = None,
     tolerance: float = TOLERANCE,
     time_limit: float | None = None,
     progress: Progress = silent,

@@ -23,8 +23,8 @@ from numpy.typing import NDArray
 from factored.abstraction.stochastic.clusters import Cluster
 from factored.abstraction.stochastic.diagrams import CommutingDiagram, members
 from factored.abstraction.stochastic.distances import (
-    Distance,
     DistanceLike,
+    DistributionDistance,
     DistributionPairs,
     JensenShannon,
     KullbackLeibler,
@@ -69,7 +69,7 @@ class Yardstick:
     """How two paths are compared."""
 
     measure: ErrorMeasure
-    distance: Distance
+    distance: DistributionDistance
     tolerance: float
     deadline: Deadline = field(default_factory=Deadline)
 
@@ -83,7 +83,7 @@ class Yardstick:
         return Yardstick(MEASURES[measure.upper()], _read_distance(distance), tolerance, Deadline(time_limit))
 
 
-_DISTANCES: dict[str, Callable[[], Distance]] = {
+_DISTANCES: dict[str, Callable[[], DistributionDistance]] = {
     "jensen-shannon": JensenShannon,
     "total-variation": TotalVariation,
     "wasserstein": Wasserstein,
@@ -91,9 +91,9 @@ _DISTANCES: dict[str, Callable[[], Distance]] = {
 }
 
 
-def _read_distance(given: DistanceLike) -> Distance:
+def _read_distance(given: DistanceLike) -> DistributionDistance:
     """Return the distance that a name or a function of two arrays stands for."""
-    if isinstance(given, Distance):
+    if isinstance(given, DistributionDistance):
         return given
     if isinstance(given, type):
         raise InputError(f"the distance is the class {given.__name__}; call it to make one")

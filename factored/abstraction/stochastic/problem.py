@@ -9,9 +9,9 @@ from factored.abstraction.stochastic.distances import DistanceLike
 from factored.abstraction.stochastic.measures import TOLERANCE, Square, Yardstick
 from factored.base.errors import InputError
 from factored.base.progress import Progress, silent
-from factored.causal.networks.network import Assignment, BayesianNetwork
+from factored.causal.networks.network import BayesianNetwork, NodeSetting
 
-__all__ = ["ErrorOptions", "Problem"]
+__all__ = ["ErrorOptions", "ErrorProblem"]
 
 
 class ErrorOptions(NamedTuple):
@@ -20,14 +20,14 @@ class ErrorOptions(NamedTuple):
     measure: str = "IC"
     distance: DistanceLike = "jensen-shannon"
     pairs: Pairs | None = None
-    interventions: Iterable[Assignment] | None = None
-    low_interventions: Iterable[Assignment] | None = None
+    interventions: Iterable[NodeSetting] | None = None
+    low_interventions: Iterable[NodeSetting] | None = None
     tolerance: float = TOLERANCE
     time_limit: float | None = None
     progress: Progress = silent
 
 
-class Problem(NamedTuple):
+class ErrorProblem(NamedTuple):
     """Two aligned models, what to compare in them and how: all but the alpha maps."""
 
     low: BayesianNetwork
@@ -45,7 +45,7 @@ class Problem(NamedTuple):
         options: ErrorOptions,
         *,
         middle: tuple[Any, ...] = (),
-    ) -> "Problem":
+    ) -> "ErrorProblem":
         """Check a user's options. `middle` names the nodes of any model that lies between the two."""
         yardstick = Yardstick.read(options.measure, options.distance, options.tolerance, options.time_limit)
         yardstick.distance.check_nodes((*low.nodes, *middle, *high.nodes))
@@ -53,12 +53,12 @@ class Problem(NamedTuple):
             raise InputError(f"{yardstick.measure.name} ranges over high interventions; give interventions=")
         picked = options.pairs, options.interventions, options.low_interventions
         diagrams = diagrams_in_scope(low, high, clusters, *picked, monotone=yardstick.distance.monotone)
-        problem = Problem(low, high, clusters, diagrams, yardstick, options.progress)
+        problem = ErrorProblem(low, high, clusters, diagrams, yardstick, options.progress)
         return problem.between(low, high, clusters)
 
     def between(
         self, low: BayesianNetwork, high: BayesianNetwork, clusters: Mapping[Any, Cluster]
-    ) -> "Problem":
+    ) -> "ErrorProblem":
         """Return the same question about other models. If either is in floats, both are taken so."""
         if not (low.exact and high.exact):
             low, high = low.as_floats(), high.as_floats()

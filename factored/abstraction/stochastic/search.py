@@ -22,13 +22,13 @@ from factored.abstraction.stochastic.distances import DistanceLike
 from factored.abstraction.stochastic.error import ROUNDING, WorstCase, worst_case
 from factored.abstraction.stochastic.maps import Abstraction, abstraction_of
 from factored.abstraction.stochastic.measures import TOLERANCE, Square
-from factored.abstraction.stochastic.problem import ErrorOptions, Problem
+from factored.abstraction.stochastic.problem import ErrorOptions, ErrorProblem
 from factored.base.deadline import Deadline, OutOfTimeError
 from factored.base.errors import InputError, LimitError, located
 from factored.base.html import Displayable, Parts
 from factored.base.progress import Progress, silent
 from factored.base.text import counted
-from factored.causal.networks.network import Assignment, BayesianNetwork, node_domains
+from factored.causal.networks.network import BayesianNetwork, NodeSetting, node_domains
 from factored.lattice.ground import Floats, Indices
 from factored.sets.probability.tables import MAX_CELLS
 
@@ -78,8 +78,8 @@ def best_alpha(
     measure: str = "IC",
     distance: DistanceLike = "jensen-shannon",
     pairs: Pairs | None = None,
-    interventions: Iterable[Assignment] | None = None,
-    low_interventions: Iterable[Assignment] | None = None,
+    interventions: Iterable[NodeSetting] | None = None,
+    low_interventions: Iterable[NodeSetting] | None = None,
     tolerance: float = TOLERANCE,
     time_limit: float | None = None,
     progress: Progress = silent,
@@ -119,7 +119,7 @@ def best_alpha(
     check_network("low", low)
     check_network("high", high)
     clusters, fixed = read_clusters(low, high.nodes, alignment), read_maps("alpha", alpha, high.nodes)
-    problem = Problem.read(low, high, clusters, options)
+    problem = ErrorProblem.read(low, high, clusters, options)
     candidates = {}
     for node, domain in node_domains(high, list(high.nodes)).items():
         with located(f"alpha for {node!r}"):
@@ -157,7 +157,7 @@ def surjections(length: int, size: int) -> Indices:
 class _AlphaSearch:
     """A choice is a row of numbers: the candidate taken for each of the first few free nodes."""
 
-    def __init__(self, problem: Problem, candidates: Mapping[Any, Indices]) -> None:
+    def __init__(self, problem: ErrorProblem, candidates: Mapping[Any, Indices]) -> None:
         self._problem, self._candidates = problem, candidates
         self._free = sorted(
             (n for n in candidates if len(candidates[n]) > 1), key=lambda n: len(candidates[n])

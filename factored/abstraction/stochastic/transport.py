@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from factored.abstraction.stochastic.distances import Distance, DistributionPairs, NodeValues
+from factored.abstraction.stochastic.distances import DistributionDistance, DistributionPairs, NodeValues
 from factored.base.deadline import Deadline
 from factored.base.errors import FactoredError, InputError, LimitError, located, unknown_name
 from factored.lattice.ground import Floats, Indices
@@ -32,7 +32,7 @@ class _Steps(NamedTuple):
     lengths: Floats
 
 
-class Wasserstein(Distance):
+class Wasserstein(DistributionDistance):
     """The Wasserstein-1 distance: the least cost of moving one distribution onto the other.
 
     Parameters

@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
     from factored.causal.circuits.circuit import Circuit
 
-__all__ = ["Assignment", "BayesianNetwork", "kernel_table", "node_domains"]
+__all__ = ["BayesianNetwork", "NodeSetting", "kernel_table", "node_domains"]
 
-Assignment: TypeAlias = Mapping[Any, Hashable]
+NodeSetting: TypeAlias = Mapping[Any, Hashable]
 
 _UNDERFLOW = 1e-250
 
@@ -189,7 +189,7 @@ class BayesianNetwork(Displayable):
         rounded._exact, rounded._tables = False, [table.as_floats() for table in self._tables]
         return rounded
 
-    def do(self, assignment: Assignment, /) -> "BayesianNetwork":
+    def do(self, assignment: NodeSetting, /) -> "BayesianNetwork":
         """Return the network after surgery: each assigned node loses its parents and takes its value.
 
         The value may be one of probability zero.
@@ -203,7 +203,7 @@ class BayesianNetwork(Displayable):
         return after
 
     def query(
-        self, nodes: Nodes, /, *, given: Assignment | None = None, do: Assignment | None = None
+        self, nodes: Nodes, /, *, given: NodeSetting | None = None, do: NodeSetting | None = None
     ) -> Marginal:
         """Return the joint distribution of `nodes` after the intervention `do`, given the evidence.
 
@@ -233,7 +233,7 @@ class BayesianNetwork(Displayable):
         return Marginal(self._named_domains(targets), (table if self._exact else table.as_floats()).cells())
 
     def probability(
-        self, event: Assignment, /, *, given: Assignment | None = None, do: Assignment | None = None
+        self, event: NodeSetting, /, *, given: NodeSetting | None = None, do: NodeSetting | None = None
     ) -> Probability:
         """Return the probability that nodes have the values in `event`. See `query`.
 
@@ -286,7 +286,7 @@ class BayesianNetwork(Displayable):
     def _numbered(self, nodes: Nodes) -> tuple[int, ...]:
         return tuple(map(self._numbers.__getitem__, listed_nodes(nodes, self._numbers)))
 
-    def _positions(self, assignment: Assignment) -> dict[int, int]:
+    def _positions(self, assignment: NodeSetting) -> dict[int, int]:
         if not isinstance(assignment, Mapping):
             raise InputError(f"expected a mapping from nodes to their values, not {assignment!r}")
         pairs = zip(self._numbered(list(assignment)), assignment.items(), strict=True)
@@ -344,5 +344,5 @@ def kernel_table(network: BayesianNetwork, effects: Nodes, *, do: Nodes = ()) ->
     return table if network.exact else table.as_floats()
 
 
-def _impossible(evidence: Assignment | None) -> InputError:
+def _impossible(evidence: NodeSetting | None) -> InputError:
     return InputError(f"cannot condition on {evidence}, which has probability zero; to set it, use do=")

@@ -9,7 +9,7 @@ from typing import Any
 
 from factored.draw.canvas.sheet import Box, Point
 
-__all__ = ["Layout", "layered"]
+__all__ = ["LayeredGraph", "layered"]
 
 _SWEEPS = 4
 _SPACE = 10
@@ -17,14 +17,14 @@ _MIN_GAP, _MAX_GAP = 38, 220
 
 
 @dataclass(frozen=True)
-class Layout:
+class LayeredGraph:
     """Where each node is, and the points that each edge passes through, from left to right."""
 
     boxes: Mapping[Any, Box]
     routes: Sequence[Sequence[Point]]
 
 
-def layered(sizes: Mapping[Any, Point], edges: Sequence[tuple[Any, Any]], corner: Point) -> Layout:
+def layered(sizes: Mapping[Any, Point], edges: Sequence[tuple[Any, Any]], corner: Point) -> LayeredGraph:
     """Place nodes of the given sizes below and to the right of `corner`, each after its parents."""
     numbers = {node: number for number, node in enumerate(sizes)}
     arcs = [(numbers[a], numbers[b]) for a, b in edges]
@@ -57,7 +57,7 @@ def layered(sizes: Mapping[Any, Point], edges: Sequence[tuple[Any, Any]], corner
         height = extents[node][1]
         boxes[name] = Box(lefts[depths[node]], ys[node] - height / 2, widths[depths[node]], height)
     sides = [[(lefts[d], y), (lefts[d] + widths[d], y)] for d, y in zip(depths, ys, strict=True)]
-    return Layout(boxes, [[point for node in chain for point in sides[node]][1:-1] for chain in chains])
+    return LayeredGraph(boxes, [[point for node in chain for point in sides[node]][1:-1] for chain in chains])
 
 
 def _depths(count: int, arcs: Sequence[tuple[int, int]]) -> list[int]:
