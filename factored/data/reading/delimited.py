@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from factored.base.errors import InputError
-from factored.data.reading.layout import Grid
-from factored.data.reading.sheet import compact_column
+from factored.data.reading.layout import TextCells
+from factored.data.reading.raw_table import compact_column
 from factored.databases.column import Column
 from factored.lattice.ground import Indices
 
@@ -30,7 +30,7 @@ class _Row(NamedTuple):
     """The positions of the cells that are not empty."""
 
 
-def read_delimited(text: str, separator: str | None = None) -> Grid:
+def read_delimited(text: str, separator: str | None = None) -> TextCells:
     """Return the cells of a text whose lines end in a line feed, from the first row that spans the table."""
     if "\0" in text:
         raise InputError("the file holds zero bytes, so it is not UTF-8 text; save it as CSV in UTF-8")
@@ -48,7 +48,7 @@ def read_delimited(text: str, separator: str | None = None) -> Grid:
     if separator is None:
         _refuse_second_separator(sample[first_line - 1 :], chosen)
     above = rows[top - 1].cells if top and len(rows[top - 1].filled) > 1 else []
-    return Grid(above, columns, _line_numbers(columns, chosen, first_line))
+    return TextCells(above, columns, _line_numbers(columns, chosen, first_line))
 
 
 def _first_lines(text: str) -> list[str]:

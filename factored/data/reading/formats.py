@@ -19,9 +19,9 @@ from factored.base.errors import InputError, LimitError, located, unknown_name
 from factored.base.extras import require
 from factored.base.files import PathLike, decoded, input_name, read_bytes
 from factored.data.reading.delimited import read_delimited
-from factored.data.reading.layout import sheet_in
-from factored.data.reading.sheet import Sheet
-from factored.data.reading.sources import sheet_of
+from factored.data.reading.layout import raw_table_in
+from factored.data.reading.raw_table import RawTable
+from factored.data.reading.sources import raw_table_of
 
 __all__ = ["MAX_FILE_BYTES", "read_file"]
 
@@ -38,7 +38,7 @@ _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _CHOSEN_SHEET = re.compile(r"(.+\.(?:xls[xmb]?|ods))#(.+)", re.IGNORECASE)
 
 
-def read_file(path: PathLike) -> Sheet:
+def read_file(path: PathLike) -> RawTable:
     """Return the table in a file, or for ``"-"`` on standard input. ``book.xlsx#name`` is one sheet."""
     file, sheet_name = path, None
     if (choice := _CHOSEN_SHEET.fullmatch(str(path))) and not Path(path).exists():
@@ -55,7 +55,7 @@ def read_file(path: PathLike) -> Sheet:
         return (
             dataclasses.replace(_read_json(text), is_typed=True)
             if is_json
-            else sheet_in(read_delimited(text))
+            else raw_table_in(read_delimited(text))
         )
 
 
@@ -71,7 +71,7 @@ def _unpacked(content: bytes) -> bytes:
     return content
 
 
-def _read_arrow(content: bytes) -> Sheet:
+def _read_arrow(content: bytes) -> RawTable:
     require("pyarrow", needed_by="Parquet and Feather files", extra="tables")
     import pyarrow
     from pyarrow import ipc, parquet
@@ -82,10 +82,10 @@ def _read_arrow(content: bytes) -> Sheet:
         table = parquet.ParquetFile(buffer).read() if is_parquet else ipc.open_file(buffer).read_all()
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"cannot read the table: {error}") from None
-    return sheet_of(table)
+    return raw_table_of(table)
 
 
-def _read_workbook(content: bytes, sheet_name: str | None) -> Sheet:
+def _read_workbook(content: bytes, sheet_name: str | None) -> RawTable:
     require("python_calamine", needed_by="Excel files", extra="tables")
     from python_calamine import CalamineError, CalamineWorkbook
 
@@ -107,7 +107,7 @@ def _read_workbook(content: bytes, sheet_name: str | None) -> Sheet:
     # People lay out a sheet as they do a CSV file, with titles and empty rows, so one reader serves both.
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_as_typed, row) for row in rows)
-    return sheet_in(read_delimited(text.getvalue(), ","), unit="row")
+    return raw_table_in(read_delimited(text.getvalue(), ","), unit="row")
 
 
 def _as_typed(cell: Any) -> str:
@@ -116,10 +116,10 @@ def _as_typed(cell: Any) -> str:
     )
 
 
-def _read_json(text: str) -> Sheet:
+def _read_json(text: str) -> RawTable:
     """Read an object for each row: one on each line, or all in one list."""
     if text.lstrip().startswith("["):
-        return sheet_of(_json_value(text, first_line=1))
+        return raw_table_of(_json_value(text, first_line=1))
     records = {
         number: _json_value(line, first_line=number)
         for number, line in enumerate(text.split("\n"), 1)
@@ -128,7 +128,9 @@ def _read_json(text: str) -> Sheet:
     for number, record in records.items():
         if not isinstance(record, dict):
             raise InputError(f"line {number:,}: expected an object with a value for each column")
-    return dataclasses.replace(sheet_of(records.values()), row_numbers=np.array(list(records)), unit="line")
+    return dataclasses.replace(
+        raw_table_of(records.values()), row_numbers=np.array(list(records)), unit="line"
+    )
 
 
 def _json_value(text: str, first_line: int) -> Any:

@@ -7,18 +7,18 @@ import numpy as np
 
 from factored.base.errors import InputError
 from factored.data.reading.cells import is_blank, number
-from factored.data.reading.sheet import Sheet, compact_column
+from factored.data.reading.raw_table import RawTable, compact_column
 from factored.databases.column import Column
 from factored.lattice.ground import Indices
 
-__all__ = ["Grid", "sheet_in"]
+__all__ = ["TextCells", "raw_table_in"]
 
 _FEW_ROWS = 4
 """In so few rows, values that never recur say nothing."""
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextCells:
     """Cells of text, from the first row that spans the table.
 
     Attributes
@@ -35,32 +35,32 @@ class Grid:
     lines: Indices
 
 
-def sheet_in(grid: Grid, unit: str = "line") -> Sheet:
+def raw_table_in(text: TextCells, unit: str = "line") -> RawTable:
     """Leave out empty rows and columns, repeats of the header, and the names of rows. Check the header."""
-    is_data = np.ones(len(grid.lines), dtype=np.bool_)
-    is_data[_rows_where(grid.columns, lambda position, cell: not cell.strip())] = False
-    top = f"{unit} {grid.lines[0]:,}"
-    if _has_named_rows(grid, np.flatnonzero(is_data), top):
-        header, top = ["", *(name.strip() for name in grid.above)], "the header"
+    is_data = np.ones(len(text.lines), dtype=np.bool_)
+    is_data[_rows_where(text.columns, lambda position, cell: not cell.strip())] = False
+    top = f"{unit} {text.lines[0]:,}"
+    if _has_named_rows(text, np.flatnonzero(is_data), top):
+        header, top = ["", *(name.strip() for name in text.above)], "the header"
     else:
-        header = [column.at(0).strip() for column in grid.columns]
-        repeats = _rows_where(grid.columns, lambda position, cell: cell.strip() == header[position])
+        header = [column.at(0).strip() for column in text.columns]
+        repeats = _rows_where(text.columns, lambda position, cell: cell.strip() == header[position])
         if len(repeats) > 1 and all(number(name) is not None for name in header):
             raise _no_header(top)
         is_data[repeats] = False
     rows = np.flatnonzero(is_data)
     names: list[str] = []
     columns: list[Column] = []
-    for name, whole in zip(header, grid.columns, strict=True):
+    for name, whole in zip(header, text.columns, strict=True):
         column = compact_column(list(whole.values), whole.codes[is_data])
         numbers_the_rows = not columns and len(column.values) == len(rows)
         if name or not (numbers_the_rows or all(map(is_blank, column.values))):
             names.append(name)
             columns.append(column)
-    sheet = Sheet(names, columns, is_typed=True, row_numbers=grid.lines[rows], unit=unit)
+    raw = RawTable(names, columns, is_typed=True, row_numbers=text.lines[rows], unit=unit)
     if len(rows):
-        _check_header(sheet, top, is_under_cells=bool(grid.above) and top != "the header")
-    return sheet
+        _check_header(raw, top, is_under_cells=bool(text.above) and top != "the header")
+    return raw
 
 
 def _rows_where(columns: list[Column], test: Callable[[int, str], bool]) -> Indices:
@@ -73,11 +73,11 @@ def _rows_where(columns: list[Column], test: Callable[[int, str], bool]) -> Indi
     return rows
 
 
-def _has_named_rows(grid: Grid, rows: Indices, top: str) -> bool:
+def _has_named_rows(text: TextCells, rows: Indices, top: str) -> bool:
     """Return whether the row above is a header with no cell over the rows' names, as R writes it."""
-    if len(grid.above) != len(grid.columns) - 1 or len(np.unique(grid.columns[0].codes[rows])) < len(rows):
+    if len(text.above) != len(text.columns) - 1 or len(np.unique(text.columns[0].codes[rows])) < len(rows):
         return False
-    columns = [compact_column(list(column.values), column.codes[rows]) for column in grid.columns]
+    columns = [compact_column(list(column.values), column.codes[rows]) for column in text.columns]
     if not all(map(_opens_with_a_heading, columns)):
         return True
     if not any(number(column.at(-1)) is not None for column in columns):
@@ -85,19 +85,19 @@ def _has_named_rows(grid: Grid, rows: Indices, top: str) -> bool:
     return False
 
 
-def _check_header(sheet: Sheet, top: str, *, is_under_cells: bool) -> None:
+def _check_header(raw: RawTable, top: str, *, is_under_cells: bool) -> None:
     """Refuse a header that is a row of data, and a first row that is a second header."""
-    named = zip(sheet.names, sheet.columns, strict=True)
+    named = zip(raw.names, raw.columns, strict=True)
     among_values = [name for name, column in named if name in map(str.strip, column.values)]
-    is_numbered = sheet.names == [str(position) for position in range(len(sheet.names))]
-    others_are_numbers = all(number(name) is not None for name in set(sheet.names) - set(among_values))
+    is_numbered = raw.names == [str(position) for position in range(len(raw.names))]
+    others_are_numbers = all(number(name) is not None for name in set(raw.names) - set(among_values))
     is_suspect = (
         is_under_cells or others_are_numbers or any(number(name) is not None for name in among_values)
     )
-    if len(among_values) == len(sheet.names) or (any(among_values) and is_suspect and not is_numbered):
+    if len(among_values) == len(raw.names) or (any(among_values) and is_suspect and not is_numbered):
         raise _no_header(top)
-    if len(sheet.columns[0].codes) > _FEW_ROWS and all(map(_opens_with_a_heading, sheet.columns)):
-        raise InputError(f"{top} and {sheet.place(0)} both look like headers; keep one")
+    if len(raw.columns[0].codes) > _FEW_ROWS and all(map(_opens_with_a_heading, raw.columns)):
+        raise InputError(f"{top} and {raw.place(0)} both look like headers; keep one")
 
 
 def _no_header(top: str) -> InputError:

@@ -25,8 +25,8 @@ from factored.data.reading.mistakes import (
     refuse_totals,
     refuse_unannounced_weights,
 )
-from factored.data.reading.sheet import Sheet, compact_column
-from factored.data.reading.sources import names_its_columns, sheet_of
+from factored.data.reading.raw_table import RawTable, compact_column
+from factored.data.reading.sources import names_its_columns, raw_table_of
 from factored.data.reading.table import Table
 from factored.databases.column import Column
 from factored.lattice.count import whole_number
@@ -87,17 +87,17 @@ def read_table(
     if missing not in ("refuse", "drop", "category"):
         raise InputError(f"missing is 'refuse', 'drop' or 'category', not {missing!r}")
     most = None if max_values is None else whole_number(max_values, "max_values")
-    with _opened(source, names) as sheet:
-        counts = None if counts is None else sheet.find(counts)
-        cells = _chosen_cells(sheet, columns, counts)
-        weights = _read_counts(sheet, counts) if counts else np.ones(_height(cells), dtype=np.int64)
-        refuse_totals(sheet, cells, weights if counts else None)
+    with _opened(source, names) as raw:
+        counts = None if counts is None else raw.find(counts)
+        cells = _chosen_cells(raw, columns, counts)
+        weights = _read_counts(raw, counts) if counts else np.ones(_height(cells), dtype=np.int64)
+        refuse_totals(raw, cells, weights if counts else None)
         if counts is None and columns is None:
             refuse_unannounced_weights(cells)
         samples = int(weights.sum())
         for name, column in cells.items():
             refuse_many_values(name, column, most_values(column, samples) if most is None else most)
-        return _table(sheet, cells, weights, missing)
+        return _table(raw, cells, weights, missing)
 
 
 def read_distribution(
@@ -112,30 +112,30 @@ def read_distribution(
     if probabilities is None:
         source, probabilities = _as_columns(source, names)
         names = None
-    with _opened(source, names) as sheet:
-        probabilities = sheet.find(probabilities)
-        cells = _chosen_cells(sheet, columns, probabilities)
+    with _opened(source, names) as raw:
+        probabilities = raw.find(probabilities)
+        cells = _chosen_cells(raw, columns, probabilities)
         for name, column in cells.items():
             refuse_many_values(name, column, MAX_VALUES)
-        given = sheet.cells(probabilities)
-        distinct = read_probabilities(given.values, typed=sheet.is_typed, rounded=bool(tolerance))
+        given = raw.cells(probabilities)
+        distinct = read_probabilities(given.values, typed=raw.is_typed, rounded=bool(tolerance))
         numbers = [distinct[code] for code in given.codes.tolist()]
-        places = list(map(sheet.place, range(len(numbers))))
+        places = list(map(raw.place, range(len(numbers))))
         tolerance = TOLERANCE if tolerance is None else tolerance
-        with located(f"column {probabilities!r}") if sheet.is_typed else nullcontext():
+        with located(f"column {probabilities!r}") if raw.is_typed else nullcontext():
             weights = read_weights(numbers, places, "outcome in", tolerance)
-        return _table(sheet, cells, weights, "refuse", 0.0 if weights.dtype == object else tolerance)
+        return _table(raw, cells, weights, "refuse", 0.0 if weights.dtype == object else tolerance)
 
 
 @contextmanager
-def _opened(source: Any, names: Sequence[str] | None) -> Iterator[Sheet]:
-    """Yield a source's sheet. If it is a file's, errors inside name the file."""
+def _opened(source: Any, names: Sequence[str] | None) -> Iterator[RawTable]:
+    """Yield a source's cells. If it is a file's, errors inside name the file."""
     is_file = isinstance(source, str | os.PathLike)
     if names is not None and (is_file or names_its_columns(source)):
         raise InputError("this table names its own columns; choose among them with columns=")
-    sheet = read_file(source) if is_file else sheet_of(source, names)
+    raw = read_file(source) if is_file else raw_table_of(source, names)
     with located(input_name(source)) if is_file else nullcontext():
-        yield sheet
+        yield raw
 
 
 def _as_columns(distribution: Any, names: Sequence[str] | None) -> tuple[dict[str, Any], str]:
@@ -146,22 +146,22 @@ def _as_columns(distribution: Any, names: Sequence[str] | None) -> tuple[dict[st
         entries = list(np.ndenumerate(np.array(distribution, dtype=object)))
     else:
         raise InputError("name the table's column of probabilities, or give a mapping or an array of them")
-    sheet = sheet_of([outcome for outcome, _ in entries], names)
-    if len(set(sheet.names)) < len(sheet.names):
-        raise InputError(f"the names {sheet.names} are not distinct")
-    heading = "probability" + "_" * max(map(len, sheet.names), default=0)
-    return dict(zip(sheet.names, sheet.columns, strict=True)) | {heading: [p for _, p in entries]}, heading
+    raw = raw_table_of([outcome for outcome, _ in entries], names)
+    if len(set(raw.names)) < len(raw.names):
+        raise InputError(f"the names {raw.names} are not distinct")
+    heading = "probability" + "_" * max(map(len, raw.names), default=0)
+    return dict(zip(raw.names, raw.columns, strict=True)) | {heading: [p for _, p in entries]}, heading
 
 
-def _chosen_cells(sheet: Sheet, columns: Iterable[str] | None, weights: str | None) -> dict[str, Column]:
+def _chosen_cells(raw: RawTable, columns: Iterable[str] | None, weights: str | None) -> dict[str, Column]:
     if columns is None:  # Before any name is looked up, which takes time for each.
-        _check_width(len(sheet.names) - (weights is not None))
-    wanted = sheet.names if columns is None else [columns] if isinstance(columns, str) else columns
-    chosen = sorted({sheet.find(name) for name in wanted} - {weights})
+        _check_width(len(raw.names) - (weights is not None))
+    wanted = raw.names if columns is None else [columns] if isinstance(columns, str) else columns
+    chosen = sorted({raw.find(name) for name in wanted} - {weights})
     if not chosen:
         raise InputError("the table has no columns of values")
     _check_width(len(chosen))
-    cells = {name: sheet.cells(name) for name in chosen}
+    cells = {name: raw.cells(name) for name in chosen}
     if not _height(cells):
         raise InputError("the table has no rows")
     return cells
@@ -176,13 +176,13 @@ def _height(cells: Mapping[str, Column]) -> int:
     return len(next(iter(cells.values())).codes)
 
 
-def _read_counts(sheet: Sheet, name: str) -> Weights:
-    column, counts = sheet.cells(name), []
+def _read_counts(raw: RawTable, name: str) -> Weights:
+    column, counts = raw.cells(name), []
     for code, cell in enumerate(column.values):
         try:
             counts.append(min(read_count(cell), 2 * MAX_ROWS))
         except InputError as error:
-            place = sheet.place(int((column.codes == code).argmax()))
+            place = raw.place(int((column.codes == code).argmax()))
             raise InputError(f"column {name!r}, {place}: {error}") from None
     each: Weights = np.array(counts, dtype=np.int64)[column.codes]
     if each.sum(dtype=np.float64) > MAX_ROWS:
@@ -191,7 +191,7 @@ def _read_counts(sheet: Sheet, name: str) -> Weights:
 
 
 def _table(
-    sheet: Sheet,
+    raw: RawTable,
     cells: Mapping[str, Column],
     weights: Weights,
     missing: Missing,
@@ -201,7 +201,7 @@ def _table(
     read, is_complete = {}, np.ones(len(weights), dtype=np.bool_)
     for name, column in cells.items():
         with located(f"column {name!r}"):
-            values = read_values(column.values, typed=sheet.is_typed)
+            values = read_values(column.values, typed=raw.is_typed)
             if missing == "category" and None in values and MISSING in values:
                 raise InputError(f"it has both missing cells and the value {MISSING!r}")
         if None in values and missing != "category":
@@ -210,7 +210,7 @@ def _table(
             if missing == "refuse":
                 row = int(is_present.argmin())
                 raise InputError(
-                    f"column {name!r}, {sheet.place(row)}: the value is missing ({column.at(row)!r}); "
+                    f"column {name!r}, {raw.place(row)}: the value is missing ({column.at(row)!r}); "
                     "fill it in, drop such rows (missing='drop'), or make it a value (missing='category')"
                 )
         read[name] = [MISSING if value is None else value for value in values]

@@ -9,7 +9,7 @@ import numpy as np
 from factored.base.errors import InputError, LimitError
 from factored.base.text import counted
 from factored.data.reading.cells import is_blank, number
-from factored.data.reading.sheet import Sheet
+from factored.data.reading.raw_table import RawTable
 from factored.databases.column import Column
 from factored.lattice.labels import block_count, joint_labels
 from factored.sets.probability.probabilities import Weights
@@ -72,14 +72,14 @@ def refuse_unannounced_weights(cells: Mapping[str, Column]) -> None:
             )
 
 
-def refuse_totals(sheet: Sheet, cells: Mapping[str, Column], counts: Weights | None) -> None:
+def refuse_totals(raw: RawTable, cells: Mapping[str, Column], counts: Weights | None) -> None:
     """Refuse rows that sum up the others, as spreadsheets, R's ``addmargins`` and pandas' margins add."""
     if counts is None:
-        totals = [len(c.codes) - 1 for c in cells.values() if _ends_in_a_total(c)] if sheet.is_typed else []
+        totals = [len(c.codes) - 1 for c in cells.values() if _ends_in_a_total(c)] if raw.is_typed else []
     else:
         totals = _summing_rows(list(cells.values()), counts)
     if totals:
-        raise InputError(f"{sheet.place(totals[0])} looks like the total of other rows; delete it")
+        raise InputError(f"{raw.place(totals[0])} looks like the total of other rows; delete it")
 
 
 def _ends_in_a_total(column: Column) -> bool:

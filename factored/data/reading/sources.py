@@ -1,4 +1,4 @@
-"""Data frames, mappings and arrays, as sheets. The libraries behind them are known by their methods."""
+"""Data frames, mappings and arrays, as raw tables. The libraries behind them are known by their methods."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -7,9 +7,9 @@ import numpy as np
 
 from factored.base.errors import InputError
 from factored.base.extras import require
-from factored.data.reading.sheet import Sheet
+from factored.data.reading.raw_table import RawTable
 
-__all__ = ["names_its_columns", "sheet_of"]
+__all__ = ["names_its_columns", "raw_table_of"]
 
 _Named = list[tuple[Any, Any]]
 
@@ -20,14 +20,14 @@ def names_its_columns(source: Any) -> bool:
     return isinstance(source, Mapping) or any(hasattr(source, mark) for mark in marks)
 
 
-def sheet_of(source: Any, names: Sequence[str] | None = None) -> Sheet:
+def raw_table_of(source: Any, names: Sequence[str] | None = None) -> RawTable:
     """Return the columns of a data frame, a mapping or an array. `names` are for an array."""
     named = _frame_columns(source) if names_its_columns(source) else _array_columns(source, names)
     columns = [_vector(name, column) for name, column in named]
     if len(set(map(len, columns))) > 1:
         lengths = ", ".join(f"{name!r} has {len(c):,}" for (name, _), c in zip(named, columns, strict=True))
         raise InputError(f"the columns differ in length: {lengths}")
-    return Sheet([str(name).strip() for name, _ in named], columns)
+    return RawTable([str(name).strip() for name, _ in named], columns)
 
 
 def _frame_columns(frame: Any) -> _Named:

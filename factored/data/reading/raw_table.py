@@ -10,14 +10,14 @@ from factored.base.errors import InputError, unknown_name
 from factored.databases.column import Column
 from factored.lattice.ground import Indices
 
-__all__ = ["Sheet", "compact_column"]
+__all__ = ["RawTable", "compact_column"]
 
 _GLANCE = 4096
 """So many rows mostly show all values of a column, which spares a pass over the rest."""
 
 
 @dataclass(frozen=True)
-class Sheet:
+class RawTable:
     """The columns of a table from any source, before their cells are interpreted.
 
     Attributes
