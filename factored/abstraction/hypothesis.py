@@ -191,7 +191,8 @@ class Hypothesis(Displayable):
             (name, ", ".join(map(str, self.alignment.get(name, ["-"]))), "given" if name in self.tau else "")
             for name in self.high.names
         ]
-        yield Cells(["high node", "low nodes", "tau"], rows)
+        width = 3 if self.tau else 2
+        yield Cells(["high node", "low nodes", "tau"][:width], [row[:width] for row in rows])
 
     def _on_same_inputs(self, alignment: Mapping[Any, Any], tau: Mapping[Any, Any]) -> "Hypothesis":
         changed = copy.copy(self)

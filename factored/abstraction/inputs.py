@@ -80,6 +80,8 @@ def whole_weights(given: Iterable[Any], size: int) -> list[int]:
     weights = list(given) if isinstance(given, np.ndarray) else listed_elements(given)
     if len(weights) != size:
         raise InputError(f"there are {len(weights):,} weights for {size:,} inputs")
+    if all(type(weight) is int and weight >= 0 for weight in weights) and any(weights):
+        return weights
     shares = []
     for number, weight in enumerate(weights):
         try:

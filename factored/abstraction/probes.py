@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factored.base.errors import InputError
-from factored.lattice.ground import Indices
+from factored.lattice.ground import Floats, Indices
 
 __all__ = ["HeldOutProbe", "LinearProbe"]
 
@@ -19,15 +19,13 @@ _SKETCH = 4
 _SAME_VALUE = 1e-4
 """The distance, relative to the values' size, within which a value is one that was fitted to."""
 
-_Floats = NDArray[np.float64]
-
 
 @dataclass(frozen=True)
 class _Affine:
-    weights: _Floats
-    offsets: _Floats
+    weights: Floats
+    offsets: Floats
 
-    def __call__(self, features: _Floats) -> _Floats:
+    def __call__(self, features: Floats) -> Floats:
         return features @ self.weights + self.offsets
 
 
@@ -53,7 +51,7 @@ class LinearProbe:
         low: Sequence[NDArray[Any]],
         targets: NDArray[Any],
         classes: NDArray[Any] | None,
-        shares: _Floats,
+        shares: Floats,
         alone: Indices,
     ) -> None:
         self.features, self.targets, self.classes = _features(low), targets, classes
@@ -63,7 +61,7 @@ class LinearProbe:
     def __call__(self, *low: NDArray[Any]) -> NDArray[Any]:
         return self.read(self.affine(_features(low)))
 
-    def read(self, scores: _Floats) -> NDArray[Any]:
+    def read(self, scores: Floats) -> NDArray[Any]:
         """Return the high values that rows of scores stand for."""
         if self.classes is None:
             return scores.reshape(-1, *self.targets.shape[1:])
@@ -123,7 +121,7 @@ class HeldOutProbe:
         folds = np.where(labels < 0, -1, by_class.argsort() % _FOLDS)
         return np.asarray(folds[copies]) if len(labels) > 1 else np.full(len(copies), -1)
 
-    def _scores(self, features: _Floats) -> _Floats:
+    def _scores(self, features: Floats) -> Floats:
         distances, nearest = self._known.query(features @ self._directions)
         folds = np.where(distances <= self._radius, self._folds[nearest], -1)
         scores = self.probe.affine(features)
@@ -135,7 +133,7 @@ class HeldOutProbe:
         return scores
 
 
-def _logistic(features: _Floats, labels: Indices, classes: int, shares: _Floats) -> _Affine:
+def _logistic(features: Floats, labels: Indices, classes: int, shares: Floats) -> _Affine:
     from scipy.optimize import minimize
     from scipy.special import log_softmax
 
@@ -144,7 +142,7 @@ def _logistic(features: _Floats, labels: Indices, classes: int, shares: _Floats)
     design = np.column_stack([(features - centre) / spread, np.ones(len(features))])
     wanted = (labels[:, None] == np.arange(classes)) * shares[:, None]
 
-    def loss(flat: _Floats) -> tuple[float, _Floats]:
+    def loss(flat: Floats) -> tuple[float, Floats]:
         logs = log_softmax(design @ flat.reshape(-1, classes), axis=1)
         return -(wanted * logs).sum(), (design.T @ (np.exp(logs) * shares[:, None] - wanted)).ravel()
 
@@ -155,14 +153,14 @@ def _logistic(features: _Floats, labels: Indices, classes: int, shares: _Floats)
     return _Affine(weights, solution[-1] - centre @ weights)
 
 
-def _least_squares(features: _Floats, targets: _Floats, shares: _Floats) -> _Affine:
+def _least_squares(features: Floats, targets: Floats, shares: Floats) -> _Affine:
     root = np.sqrt(shares)[:, None]
     design = np.column_stack([features, np.ones(len(features))])
     solution = np.asarray(np.linalg.lstsq(design * root, targets * root)[0], dtype=np.float64)
     return _Affine(solution[:-1], solution[-1])
 
 
-def _features(arrays: Sequence[NDArray[Any]]) -> _Floats:
+def _features(arrays: Sequence[NDArray[Any]]) -> Floats:
     try:
         return np.column_stack([np.asarray(a, dtype=np.float64).reshape(len(a), -1) for a in arrays])
     except (TypeError, ValueError):

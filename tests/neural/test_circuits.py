@@ -182,7 +182,7 @@ def test_channels_and_the_heads_of_torch_s_own_attention():
     torch.manual_seed(0)
     images, net = torch.randn(6, 1, 4, 4), nn.Sequential(nn.Conv2d(1, 3, 2), nn.BatchNorm2d(3), nn.Flatten())
     low = from_torch(net, {"h": Site("0", units=[1], axis=1)})
-    assert_as_hooks(low, net, images, [("0", 1)], inputs=torch.stack)
+    assert_as_hooks(low, net, images, [("0", 1)], inputs=lambda rows: {"pixel_values": torch.stack(rows)})
 
     class Attending(nn.Module):
         def __init__(self, batch_first):

@@ -236,11 +236,19 @@ def _reason(name: Hashable, figures: Figures, comparison: NodeComparison) -> str
         reason = f"the mean {'of ' + figures.feature + ' ' if figures.feature else ''}at {name!r} is {found}"
         if figures.fails and found == expected:
             return f"{reason}, which is off by {shown(comparison.gap(np.arange(len(comparison.apart))))}"
-        return f"{reason}, against {expected}"
+        return f"{reason}, against {expected}{_assumed_range(comparison) if figures.fails else ''}"
     if comparison.tolerance:
         allowed = float(comparison.tolerance)
         return f"the error at {name!r} is {figures.shown_error}, where {allowed:g} is allowed"
     return f"the accuracy at {name!r} is {figures.shown_accuracy}"
+
+
+def _assumed_range(comparison: NodeComparison) -> str:
+    """Return the words for the range that a sampled mean rests on, unless it is that of a share."""
+    known = comparison.numbers.known
+    if comparison.confidence is None or np.isin(known, (0, 1)).all():
+        return ""
+    return f", for values from {known.min():.4g} to {known.max():.4g}"
 
 
 def _possible(trial: Trial, is_low: bool, node: Hashable) -> NDArray[Any]:

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -43,6 +44,11 @@ class Quantities:
     possible: NDArray[np.float64]
     feature: str | None = None
     features: int = 1
+
+    @property
+    def known(self) -> NDArray[np.float64]:
+        """Every number that is seen, or known to be possible."""
+        return np.concatenate([self.found, self.expected, self.possible]).astype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -111,13 +117,17 @@ class NodeComparison:
         lower, upper = bounds(figure)
         return bool(max(lower, -upper) > self.tolerance + (allowed if isinstance(figure, float) else 0))
 
+    @cached_property
+    def _span(self) -> float:
+        return float(np.ptp(self.numbers.known))
+
     def gap(self, rows: Indices, confidence: float | None = None) -> Mean:
         """Return the mean of the value found less the value expected."""
         found, expected = self.numbers.found[rows], self.numbers.expected[rows]
         gaps = found.astype(object) - expected.astype(object)
         if confidence is None:
             return average(gaps, self.weights[rows])
-        span = np.ptp(np.concatenate([found, expected, self.numbers.possible]).astype(np.float64))
+        span = self._span
         return average(gaps, self.weights[rows], confidence, [-span, span])
 
 

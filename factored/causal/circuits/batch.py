@@ -12,7 +12,7 @@ from factored.base.errors import FactoredError, InputError, unknown_name
 from factored.base.progress import Progress, silent
 from factored.causal.circuits.codecs import Codec, NodeColumn, StoredCodec, row_labels
 from factored.causal.circuits.nodes import Node, read_only
-from factored.causal.circuits.prompts import is_tokenized
+from factored.causal.circuits.prompts import is_preprocessed, is_tokenized
 from factored.lattice.ground import Indices
 from factored.lattice.labels import canonical, first_positions
 
@@ -142,6 +142,8 @@ class Evaluator:
         """Return the columns of a batch of inputs and of held nodes, and its size."""
         if is_tokenized(inputs) and len(self._inputs) == 1 and "input_ids" not in self._inputs:
             inputs = dict.fromkeys(self._inputs, inputs)
+        elif is_preprocessed(inputs) and len(self._inputs) == 1 and inputs.keys() != self._inputs.keys():
+            inputs = dict.fromkeys(self._inputs, *inputs.values())
         columns = {}
         for name, values in {**only_inputs(inputs, self._inputs, self._nodes), **(do or {})}.items():
             if name not in self.codecs:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError, LimitError, located, unknown_name
+from factored.base.text import counted
 from factored.causal.circuits.batch import Evaluator, Mechanism, SelfEvaluating, call, grid, only_inputs
 from factored.causal.circuits.codecs import Codec
 from factored.causal.circuits.histories import explain_histories, orthogonal_given_each
@@ -46,6 +47,16 @@ class Circuit:
         Each node's function, whose parameters name its parents, or a `Node`. In any order.
     output
         The node that hypotheses explain. By default the one node that no other reads.
+
+    Raises
+    ------
+    InputError
+        If a parent is unknown, a domain is malformed or the nodes form a cycle. Every method raises it for an
+        unknown name, a value outside its domain, and a node's function that fails.
+
+    References
+    ----------
+    Garrabrant, "Temporal inference with finite factored sets" (2021), for histories, orthogonality and time.
 
     Examples
     --------
@@ -199,6 +210,11 @@ class Circuit:
 
         A plain function is called once for each distinct tuple of arguments.
 
+        Returns
+        -------
+        dict
+            For each input and node, an array with one row for each case.
+
         Examples
         --------
         >>> C = Circuit({"x": 3}, {"square": lambda x: x * x})
@@ -244,7 +260,17 @@ class Circuit:
         """Return the least set of inputs that generates the variable `x`, inside the event `given`.
 
         The answer is exact. It comes from a table over the inputs involved where that is small, and
-        otherwise from one SAT call for each of them. Past `time_limit` seconds, `UndecidedError` is raised.
+        otherwise from one SAT call for each of them.
+
+        Returns
+        -------
+        frozenset
+            The names of those inputs.
+
+        Raises
+        ------
+        UndecidedError
+            Past `time_limit` seconds. So do `orthogonal`, `before` and `weakly_before`.
         """
         return self._histories([x], given, time_limit)[0]
 
@@ -282,7 +308,10 @@ class Circuit:
         return FactoredSet.product(self.factors)
 
     def partition(self, x: Any) -> Partition:
-        """Return a variable as a partition of the points of `factored_set`."""
+        """Return a variable as a partition of the points of `factored_set`.
+
+        Real values that differ only in their last digits are in one block.
+        """
         sizes = [len(self.domain(name)) for name in self._inputs]
         if (size := math.prod(sizes)) > MAX_TABLE:
             raise LimitError(f"the circuit has {size:,} points, past the limit of {MAX_TABLE:,} for listing")
@@ -297,7 +326,7 @@ class Circuit:
             return False
 
     def __repr__(self) -> str:
-        return f"<Circuit of {len(self._inputs):,} inputs and {len(self._nodes):,} nodes>"
+        return f"<Circuit of {counted(len(self._inputs), 'input')} and {counted(len(self._nodes), 'node')}>"
 
     @property
     def _chosen_output(self) -> Any:

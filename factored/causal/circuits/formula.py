@@ -2,17 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from factored.base.deadline import Deadline
 from factored.base.errors import LimitError
 from factored.causal.circuits.codecs import row_labels
+from factored.causal.circuits.protocol import CircuitTables
 from factored.lattice.ground import Indices
 from factored.lattice.labels import first_positions
 from factored.sat.solver import FALSE, TRUE, Solver
-
-if TYPE_CHECKING:
-    from factored.causal.circuits.circuit import Circuit
 
 __all__ = ["MAX_EDGES", "Formula", "UnknownPoint"]
 
@@ -28,7 +26,7 @@ DecisionDiagram: TypeAlias = list[list[dict[int, list[int]]]]
 class Formula:
     """Copies of the part of a circuit that `names` lists, parents first, in one solver."""
 
-    def __init__(self, circuit: "Circuit", names: Sequence[Hashable], deadline: Deadline) -> None:
+    def __init__(self, circuit: CircuitTables, names: Sequence[Hashable], deadline: Deadline) -> None:
         self.circuit, self.names, self.solver = circuit, names, Solver(deadline)
         self._domains: dict[Hashable, tuple[Any, ...]] = {}
         self._diagrams: dict[Hashable, DecisionDiagram] = {}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -11,13 +11,11 @@ from factored.base.errors import InputError
 from factored.causal.circuits.batch import Evaluator, grid
 from factored.causal.circuits.formula import Formula, UnknownPoint
 from factored.causal.circuits.nodes import Assignment
+from factored.causal.circuits.protocol import CircuitTables
 from factored.lattice.partition import Partition, partition_on
 from factored.sat.solver import TRUE
 from factored.sets.explanation import HistoryExplanation, Witness
 from factored.sets.factored_set import FactoredSet
-
-if TYPE_CHECKING:
-    from factored.causal.circuits.circuit import Circuit
 
 __all__ = ["explain_histories", "orthogonal_given_each"]
 
@@ -29,7 +27,7 @@ WitnessPairs: TypeAlias = dict[NodeNames, tuple[Assignment, Assignment]]
 
 
 def explain_histories(
-    circuit: "Circuit", variables: Sequence[NodeNames], event: Assignment, deadline: Deadline
+    circuit: CircuitTables, variables: Sequence[NodeNames], event: Assignment, deadline: Deadline
 ) -> list[HistoryExplanation]:
     """Return the history of each variable inside an event, with its evidence."""
     deadline.check()
@@ -53,7 +51,7 @@ def explain_histories(
 
 
 def orthogonal_given_each(
-    circuit: "Circuit", x: NodeNames, y: NodeNames, z: NodeNames, deadline: Deadline
+    circuit: CircuitTables, x: NodeNames, y: NodeNames, z: NodeNames, deadline: Deadline
 ) -> bool:
     """Return whether `x` and `y` are orthogonal given each value of `z`, without trying every value.
 
@@ -96,7 +94,7 @@ def orthogonal_given_each(
 class _Listing:
     """The factored set on the inputs among `names` that an event leaves free."""
 
-    def __init__(self, circuit: "Circuit", names: Sequence[Hashable], event: Assignment) -> None:
+    def __init__(self, circuit: CircuitTables, names: Sequence[Hashable], event: Assignment) -> None:
         free = _free_inputs(circuit, names, event)
         self.set = FactoredSet.product({name: circuit.domain(name) for name in free})
         evaluator = self._evaluator = Evaluator(circuit.inputs, circuit.nodes)
@@ -152,7 +150,7 @@ def _split_by_sat(
 
 
 def _components(
-    circuit: "Circuit", free: NodeNames, event: Assignment, deadline: Deadline
+    circuit: CircuitTables, free: NodeNames, event: Assignment, deadline: Deadline
 ) -> list[NodeNames]:
     """Return the finest grouping of the free inputs across which a non-empty event is a product."""
     fixed = {name: value for name, value in event.items() if name in circuit.inputs}
@@ -208,7 +206,7 @@ def _current(formula: Formula, point: UnknownPoint, names: NodeNames) -> list[in
     return [literal for name in names for literal in point[name] if formula.solver.value(literal)]
 
 
-def _linked(circuit: "Circuit", free: NodeNames, given: Iterable[Hashable]) -> list[NodeNames]:
+def _linked(circuit: CircuitTables, free: NodeNames, given: Iterable[Hashable]) -> list[NodeNames]:
     """Group the free inputs, joining those that one of the given nodes reads."""
     group_of: dict[Any, frozenset[Any]] = {name: frozenset([name]) for name in free}
     for node in given:
@@ -218,10 +216,10 @@ def _linked(circuit: "Circuit", free: NodeNames, given: Iterable[Hashable]) -> l
 
 
 def _free_inputs(
-    circuit: "Circuit", names: Iterable[Hashable], given: Mapping[Any, Any] | NodeNames
+    circuit: CircuitTables, names: Iterable[Hashable], given: Mapping[Any, Any] | NodeNames
 ) -> NodeNames:
     return tuple(n for n in names if n in circuit.inputs and len(circuit.domain(n)) > 1 and n not in given)
 
 
-def _points(circuit: "Circuit", inputs: NodeNames) -> int:
+def _points(circuit: CircuitTables, inputs: NodeNames) -> int:
     return math.prod(len(circuit.domain(name)) for name in inputs)

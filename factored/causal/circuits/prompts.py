@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from factored.base.errors import InputError, unknown_name
 from factored.base.html import abridged
 
-__all__ = ["Prompt", "as_array", "as_rows", "hashable", "is_tokenized", "object_rows"]
+__all__ = ["Prompt", "as_array", "as_rows", "hashable", "is_preprocessed", "is_tokenized", "object_rows"]
 
 # A tokenizer pads these along with the tokens.
 _PADDED = frozenset({"token_type_ids", "position_ids", "special_tokens_mask", "offset_mapping"})
@@ -52,6 +52,15 @@ class Prompt:
 def is_tokenized(values: object) -> bool:
     """Return whether `values` is what a Hugging Face tokenizer returns."""
     return isinstance(values, Mapping) and "input_ids" in values
+
+
+def is_preprocessed(values: object) -> bool:
+    """Return whether `values` is what a Hugging Face processor returns for images or for sound."""
+    return isinstance(values, Mapping) and list(values) in (
+        ["pixel_values"],
+        ["input_values"],
+        ["input_features"],
+    )
 
 
 def as_array(values: Any) -> NDArray[Any]:

@@ -52,7 +52,11 @@ class Batcher:
 
     def by_shape(self, inputs: Sequence[Any]) -> list[Indices]:
         """Return the positions of the inputs that can share a batch."""
-        return groups_of(encode([self._shape(x) for x in inputs]))
+        return groups_of(self.shape_labels(inputs)) if inputs else []
+
+    def shape_labels(self, inputs: Sequence[Any]) -> Indices:
+        """Return labels that are equal for the inputs that can share a batch."""
+        return encode([self._shape(x) for x in inputs])
 
     def stacked(self, inputs: Sequence[Any]) -> NDArray[Any]:
         """Return inputs of one shape as an array."""

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from factored.abstraction.experiments.case_tables import shares
+from factored.abstraction.experiments.case_tables import Urn, shares
 from factored.abstraction.experiments.options import Options
 from factored.abstraction.experiments.trial import Trial
 from factored.abstraction.hypothesis import Hypothesis
@@ -22,7 +22,6 @@ from factored.causal.circuits.batch import call
 from factored.causal.circuits.prompts import as_array
 from factored.lattice.count import whole_number
 from factored.lattice.ground import Indices
-from factored.neural.engine.batches import groups_of
 from factored.neural.engine.network import Network
 from factored.neural.engine.nodes import Feed, NetworkNode
 from factored.neural.engine.places import SitePatch
@@ -92,7 +91,7 @@ def learned_subspaces(
     runs = Runs(teacher.network, schedule.options.advance)
     roots = runs.unpatched(teacher.x)
     recordings, rows = runs.recorded(roots)
-    groups, site = groups_of(recordings), teacher.network.places[name].site
+    batches, site = teacher.grouped(recordings), teacher.network.places[name].site
     example, everything = runs.tensor(name, roots[:1]), np.arange(schedule.cases)
     if example.ndim < 2 or sum(sizes.values()) > example.shape[-1]:
         raise InputError(
@@ -103,18 +102,14 @@ def learned_subspaces(
     free = torch.linalg.qr(start).Q.contiguous().to(example.device).requires_grad_()
 
     def step() -> tuple[Any, Tensor]:
-        bases = teacher.drawn(teacher.one_of(groups))
-        pool = teacher.like(bases[0]) if site.position is None else None
-        sources, patched = (
-            {each: teacher.drawn(pool) for each in sizes},
-            teacher.coins(list(sizes), at_least_one=True),
-        )
-        own = value = runs.tensor(name, roots[bases]).float()
-        for each, frame in zip(
-            sizes, torch.linalg.qr(free).Q.split(list(sizes.values()), dim=1), strict=True
-        ):
-            other = runs.tensor(name, roots[np.where(patched[each], sources[each], bases)])
-            value = value + (other.float() - own) @ frame @ frame.T
+        bases, shapes = teacher.drawn(batches), teacher.shapes if site.position is None else None
+        sources = {each: teacher.drawn(shapes, bases[0]) for each in sizes}
+        patched = teacher.coins(list(sizes), at_least_one=True)
+        inputs = np.concatenate([bases, *(np.where(patched[each], sources[each], bases) for each in sizes)])
+        own, *others = torch.split(runs.tensor(name, roots[inputs]).float(), len(bases))
+        frames, value = torch.linalg.qr(free).Q.split(list(sizes.values()), dim=1), own
+        for other, frame in zip(others, frames, strict=True):
+            value = value + (other - own) @ frame @ frame.T
         done = runs.recordings[recordings[bases[0]]].patched(
             rows[bases], {name: SitePatch(everything, value)}
         )
@@ -136,15 +131,13 @@ def trained_weights(hypothesis: Hypothesis, schedule: Schedule) -> list[float]:
         raise InputError("no parameter of the model requires a gradient")
 
     def step() -> tuple[Any, Tensor]:
-        bases = teacher.drawn(teacher.one_of(teacher.shapes))
+        bases = teacher.drawn(teacher.shapes)
         sources, patched = {}, teacher.coins(names, at_least_one=False)
         patches: dict[Any, SitePatch] = {}
         for name in names:
             sites, rows = hypothesis.alignment[name], np.flatnonzero(patched[name])
             needs_same_shape = any(network.places[each].site.position is None for each in sites)
-            sources[name] = teacher.drawn(
-                teacher.like(bases[0]) if needs_same_shape else teacher.one_of(teacher.shapes)
-            )
+            sources[name] = teacher.drawn(teacher.shapes, bases[0] if needs_same_shape else None)
             if len(rows):
                 values = network.forward(teacher.x[sources[name][rows]], {}, sites, stop=True).values
                 patches |= {each: SitePatch(rows, values[each]) for each in sites}
@@ -153,30 +146,36 @@ def trained_weights(hypothesis: Hypothesis, schedule: Schedule) -> list[float]:
     return schedule.descend(parameters, step)
 
 
+@dataclass(frozen=True)
+class _Groups:
+    """Inputs that can share a pass: each one's group, and an urn with a block for each group."""
+
+    labels: Indices
+    urn: Urn
+
+
 class _Teacher:
     """Draws interchanges by the inputs' weights, and says what the high circuit gives on them."""
 
     def __init__(self, hypothesis: Hypothesis, schedule: Schedule) -> None:
         self.network, feed = network_of(hypothesis)
         self.x = feed(*decoded(hypothesis.low, hypothesis.columns).values())
-        self.shapes = self.network.batcher.by_shape(list(self.x))
         self._trial, self._cases = Trial(hypothesis, schedule.options), schedule.cases
-        self._shares = shares(self._trial.counts)
+        self.shapes = self.grouped(self.network.batcher.shape_labels(list(self.x)))
+        self._everything = self.grouped(np.zeros(len(self.x), np.intp)).urn
         self._rng = np.random.default_rng(schedule.options.seed)
 
-    def one_of(self, groups: Sequence[Indices]) -> Indices:
-        """Draw a group of inputs."""
-        weights = np.array([self._shares[group].sum() for group in groups])
-        return groups[self._rng.choice(len(groups), p=weights / weights.sum())]
+    def drawn(self, groups: _Groups | None = None, like: int | None = None) -> Indices:
+        """Draw an input for each case. With `groups`, all from that of `like` or of a random input."""
+        if groups is None:
+            return self._everything.sample(self._rng, None, self._cases)
+        like = self._everything.sample(self._rng, None, 1)[0] if like is None else like
+        return groups.urn.sample(self._rng, np.full(self._cases, groups.labels[like]), self._cases)
 
-    def like(self, position: int) -> Indices:
-        """Return the inputs that have the shape of one."""
-        return next(group for group in self.shapes if position in group)
-
-    def drawn(self, group: Indices | None) -> Indices:
-        """Draw an input for each case: from a group, or from all."""
-        group = np.arange(len(self.x)) if group is None else group
-        return np.asarray(self._rng.choice(group, self._cases, p=shares(self._shares[group])))
+    def grouped(self, labels: Indices) -> _Groups:
+        """Return the inputs by their labels."""
+        used = np.flatnonzero(self._trial.counts)
+        return _Groups(labels, Urn(used, shares(self._trial.counts)[used], labels[used]))
 
     def coins(self, names: Sequence[Any], *, at_least_one: bool) -> dict[Any, NDArray[np.bool_]]:
         """Draw, for each node, the cases in which it is patched. Every set allowed is equally likely."""
