@@ -19,7 +19,7 @@ from factored.draw.canvas.sheet import AMBER, BLUE, INK, MUTED, PALE, RED, WHITE
 from factored.draw.grids import MAX_CELLS, draw_variables, size_of
 from factored.draw.matrices import MAX_NAMES, draw_histories
 from factored.inference.answers import VACUOUS, Answer
-from factored.inference.evidence.countermodel import blamed_nodes, derived_equations, nodes_that_matter
+from factored.inference.evidence.countermodel import Excerpt
 from factored.inference.evidence.naming import Namer
 
 if TYPE_CHECKING:
@@ -28,10 +28,10 @@ if TYPE_CHECKING:
 __all__ = ["countermodel"]
 
 _MAX_GRIDS = 12
-_MAX_NODES = 24
+_MAX_NODES = 16
 _ASKED = Style(WHITE, BLUE, 2)
 _HIDDEN = Style(WHITE, MUTED, dashed=True)
-_BLAMED = Style(AMBER)
+_OTHER = Style(PALE)
 
 
 def countermodel(answer: Answer, *, path: PathLike | None = None) -> "Figure":
@@ -92,29 +92,24 @@ def _draw_listed(sheet: Sheet, model: Model, database: Database, claim: Claim) -
 
 
 def _draw_network(sheet: Sheet, model: BoundNetwork, claim: Claim) -> None:
-    network, variables, blamed = model.network, model.language.variables, blamed_nodes(model, claim)
-    derived = derived_equations(model, claim)
-    equations = dict(zip((node.name for node in network.nodes), network.equations(), strict=True)) | derived
-    parents = {node.name: node.parents for node in nodes_that_matter(model, claim, _MAX_NODES)}
-    drawn = f"{len(parents):,} of its {len(network.nodes):,} nodes bear most on the claim"
-    is_whole = len(parents) == len(network.nodes)
-    parents |= {name: variables[name].scope for name in derived}
+    excerpt, variables = Excerpt(model, claim, _MAX_NODES), model.language.variables
+    parents = excerpt.parents
 
     def node(name: str) -> Node:
-        style = _ASKED if name in claim.names else Style(PALE) if name in variables else _HIDDEN
-        formula = equations[name].removeprefix(f"{quoted(name)} ")
-        return Node(
-            label(name), style._replace(fill=AMBER) if name in blamed else style, label(formula, 24, 5)
-        )
+        style = _ASKED if name in claim.names else _OTHER if name in variables else _HIDDEN
+        formula = excerpt.equations[name].removeprefix(f"{quoted(name)} ")
+        fill = AMBER if name == excerpt.blamed else style.fill
+        return Node(label(name), style._replace(fill=fill), label(formula, 32, 5))
 
-    sheet.paragraph(f"It is false in this model of the rules{'' if is_whole else f', of which {drawn}'}.")
-    sheet.paragraph(model.why_not(claim), ink=INK)
+    left_out = f", drawn without {counted(excerpt.left_out, 'more node')}" if excerpt.left_out else ""
+    sheet.paragraph(f"It is false in this model of the rules{left_out}.")
+    sheet.paragraph(excerpt.reason, ink=INK)
     edges = [(parent, name) for name in parents for parent in parents[name] if parent in parents]
     draw_graph(sheet, (0, sheet.bottom + 14), {name: node(name) for name in parents}, edges)
     legend = [(_ASKED, "in the claim")]
     if any(name not in variables for name in parents):
         legend.append((_HIDDEN, "hidden"))
-    if blamed:
-        legend.append((_BLAMED, "holds a factor for which the claim fails"))
+    if excerpt.blamed:
+        legend.append((Style(AMBER), "holds that factor"))
     sheet.legend(legend)
-    sheet.paragraph("random(A) is a free choice, made apart for each value of A. Each is a factor.", gap=8)
+    sheet.paragraph("random(A) is one factor for each value of A: a free choice of the node's value.", gap=8)

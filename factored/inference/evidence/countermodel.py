@@ -22,13 +22,7 @@ from factored.databases.networks.node import Node, with_ancestors
 from factored.databases.networks.reasons import reason
 from factored.lattice.ground import Indices
 
-__all__ = [
-    "blamed_nodes",
-    "derived_equations",
-    "describe_countermodel",
-    "describe_model",
-    "nodes_that_matter",
-]
+__all__ = ["Excerpt", "describe_countermodel", "describe_model"]
 
 _MAX_ROWS = 4
 _FEW_VARIABLES = 6
@@ -65,62 +59,74 @@ def describe_countermodel(model: BoundModel, claim: Claim) -> Parts:
     yield from listed.why_not(claim)
 
 
-def _network_countermodel(model: BoundNetwork, claim: Claim) -> Iterator[str]:
-    network, nodes = model.network, nodes_that_matter(model, claim, _MAX_EQUATIONS)
-    equations = dict(zip((node.name for node in network.nodes), network.equations(), strict=True))
-    yield "It is false in this model of the rules, where random(A) is one factor for each value of A:"
-    yield from _indented([equations[node.name] for node in nodes])
-    yield from _indented(list(derived_equations(model, claim).values()))
-    if left_out := len(network.nodes) - len(nodes):
-        further_back = len(with_ancestors(network.nodes, model.language.scope_of(claim))) - len(nodes)
-        which = (
-            f"{further_back:,} of them for ancestors of these" if further_back else "which these do not read"
-        )
-        yield f"  (and {counted(left_out, 'more equation')}, {which})"
-    yield model.why_not(claim)
+class Excerpt:
+    """The part of a network that shows a claim to be false.
 
-
-def blamed_nodes(model: BoundNetwork, claim: Claim) -> list[str]:
-    """Return the nodes that hold the factors for which a false claim fails."""
-    if (failure := model.failure(claim)) is None or claim.relation is Relation.NOT_ORTHOGONAL:
-        return []
-    _, left, right = failure
-    factors = left & right if claim.relation is Relation.ORTHOGONAL else left & ~right or right & ~left
-    owners = [node.name for node in model.network.nodes for _ in node.factors]
-    return list(dict.fromkeys(owners[factor] for factor in members(factors)))
-
-
-def nodes_that_matter(model: BoundNetwork, claim: Claim, limit: int) -> list[Node]:
-    """Return, parents first, the nodes that a false claim reads and as many of their ancestors as fit.
-
-    Those on the way from a factor for which it fails come first, and then the nearest.
+    Attributes
+    ----------
+    reason
+        A sentence on why, with one factor as the example if it takes one.
+    blamed
+        The node that holds that factor: of all that would do, the nearest to the claim.
+    equations, parents
+        For each node that is shown, parents first, and then for the claim's derived variables.
+    left_out, ancestors_left_out
+        How many nodes are not shown, and how many of those the claim depends on.
     """
-    read = model.language.scope_of(claim)
-    ancestors = {node.name: node for node in with_ancestors(model.network.nodes, read)}
-    nearest_first = list(read)
-    for name in nearest_first:
-        nearest_first += [parent for parent in ancestors[name].parents if parent not in nearest_first]
-    blamed = set(blamed_nodes(model, claim))
-    nearest_blamed = [name for name in nearest_first if name in blamed][:1]
-    on_the_way = set(nearest_blamed)
-    for node in ancestors.values():
-        if not on_the_way.isdisjoint(node.parents):
-            on_the_way.add(node.name)
-    ranked = dict.fromkeys([*read, *nearest_blamed, *filter(on_the_way.__contains__, nearest_first)])
-    chosen = set(list(ranked | dict.fromkeys(nearest_first))[: max(limit, len(read) + 1)])
-    return [node for node in ancestors.values() if node.name in chosen]
+
+    def __init__(self, model: BoundNetwork, claim: Claim, most_nodes: int) -> None:
+        network, read = model.network, model.language.scope_of(claim)
+        ancestors = {node.name: node for node in with_ancestors(network.nodes, read)}
+        nearest_first = list(read)
+        for name in nearest_first:
+            nearest_first += [parent for parent in ancestors[name].parents if parent not in nearest_first]
+        self.blamed, self.reason = _blame(model, claim, nearest_first)
+
+        blamed = list(filter(None, [self.blamed]))
+        on_the_way = set(blamed)
+        for node in ancestors.values():
+            if not on_the_way.isdisjoint(node.parents):
+                on_the_way.add(node.name)
+        ranked = dict.fromkeys(
+            [*read, *blamed, *filter(on_the_way.__contains__, nearest_first), *nearest_first]
+        )
+        shown = set(list(ranked)[: max(most_nodes, len(read) + 1)])
+        self.left_out, self.ancestors_left_out = len(network.nodes) - len(shown), len(ancestors) - len(shown)
+        self.parents = {name: node.parents for name, node in ancestors.items() if name in shown}
+        written = dict(zip(ancestors, network.equations(read), strict=True))
+        self.equations = {name: written[name] for name in self.parents}
+        for name in (name for name in claim.names if name not in ancestors):
+            variable = model.language.variables[name]
+            domains = {parent: model.language.space.domains[parent] for parent in variable.scope}
+            self.parents[name] = variable.scope
+            self.equations[name] = _function(name, variable.values, domains, variable.table)
 
 
-def derived_equations(model: BoundNetwork, claim: Claim) -> dict[str, str]:
-    """Return the equation of each derived variable that a claim mentions, unless it is a node."""
-    language = model.language
-    nodes = {node.name for node in model.network.nodes}
-    equations = {}
-    for name in (name for name in claim.names if name not in nodes):
-        variable = language.variables[name]
-        parents = {parent: language.space.domains[parent] for parent in variable.scope}
-        equations[name] = _function(name, variable.values, parents, variable.table)
-    return equations
+def _blame(model: BoundNetwork, claim: Claim, nearest_first: Sequence[str]) -> tuple[str | None, str]:
+    failure, factor_names = model.failure(claim), model.network.factor_names
+    if failure is None or claim.relation is Relation.NOT_ORTHOGONAL:
+        return None, reason(claim, failure, factor_names)
+    event, left, right = failure
+    culprits = left & right if claim.relation is Relation.ORTHOGONAL else left & ~right or right & ~left
+    if not culprits:
+        return None, reason(claim, failure, factor_names)
+    owners = [node.name for node in model.network.nodes for _ in node.factors]
+    factor = min(members(culprits), key=lambda factor: nearest_first.index(owners[factor]))
+    return owners[factor], reason(
+        claim, Failure(event, left & 1 << factor, right & 1 << factor), factor_names
+    )
+
+
+def _network_countermodel(model: BoundNetwork, claim: Claim) -> Iterator[str]:
+    excerpt = Excerpt(model, claim, _MAX_EQUATIONS)
+    yield "It is false in this model of the rules, where random(A) is one factor for each value of A:"
+    yield from _indented(list(excerpt.equations.values()))
+    if excerpt.ancestors_left_out:
+        more = counted(excerpt.left_out, "more equation")
+        yield f"  (and {more}, {excerpt.ancestors_left_out:,} of them for ancestors of these)"
+    elif excerpt.left_out:
+        yield f"  (and {counted(excerpt.left_out, 'more equation')}, which these do not read)"
+    yield excerpt.reason
 
 
 def _function(

@@ -91,7 +91,7 @@ def test_a_network_shows_the_ancestors_of_the_claim_and_says_why():
         "  X2 = random(X1)",
         "  D = X1 xor X2",
         "  (and 28 more equations, which these do not read)",
-        "The factors X2[X1=0], X2[X1=1] are in h(D) and not in h(X1).",
+        "The factor X2[X1=0] is in h(D) and not in h(X1).",
     ]
     assert len(list(describe_model(model))) == 31
 
