@@ -64,7 +64,7 @@ def test_ask_shows_a_countermodel_as_a_table():
     lines = run("ask", TWO, "V before Y").splitlines()
     assert lines[0] == "V before Y: does not follow."
     assert lines[2].split() == ["b1", "|", "X", "Y", "V"]
-    assert lines[5:] == ["Histories:", "  h(X) = {}  (X is constant here)", "  h(Y) = {b1}", "  h(V) = {b1}"]
+    assert lines[5:] == ["Here h(V) = {b1} and h(Y) = {b1}. The histories h(V) and h(Y) are equal."]
     assert run("ask", TWO, "X before Y", "V weakly before Y").count("proved") == 2
     assert run("ask", TWO, "X before Y", "--explain") == run("infer", TWO, "--explain", "X", "Y")
 
