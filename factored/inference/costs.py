@@ -7,9 +7,9 @@ a run is the same on every machine. These numbers bear only on what is found in 
 # Turns.
 SEARCH_HEAD_START = 300
 """Most claims are false, and tiny models show it before the prover has stated its laws."""
-WINDOW_SURCHARGE = 3
-"""Work on windows counts so many times. Most claims that the facts leave open turn out to be false."""
-CONFLICTS_FOR_NEVER_BEFORE = 300
+WINDOW_SURCHARGE = 5
+"""On many variables the prover's work counts so many times: most that the facts leave open is false."""
+CONFLICTS_FOR_NEVER_BEFORE = 200
 """What `infer` gives the prover for "never before", which nobody asked for, once the rest is done."""
 CONFLICTS_BETWEEN_REPORTS = 500
 
@@ -26,7 +26,7 @@ MAX_OUTCOMES_OF_A_SUM = 2**10
 LINK_GAIN = 4
 MISSING_LOSS = 16
 """In widening a window, a rule counts so much more for each variable inside, and less for each outside."""
-MAX_OUTCOMES_FOR_ONE_WINDOW = 2**12
+MAX_OUTCOMES_FOR_ONE_WINDOW = 2**8
 """Up to this size the whole sample space is tried as a window, without a bound on the effort."""
 MAX_OUTCOMES_WITHOUT_PARTS = 16
 """Up to this size it is the only window, since a part is hardly quicker."""

@@ -15,6 +15,7 @@ from factored.inference.knowledge import Knowledge, Work
 from factored.inference.prover.windows import Windows
 from factored.inference.search.listed.shapes import Shape
 from factored.inference.search.schedule import Search
+from factored.inference.turns import by_turns
 from factored.lattice.count import whole_number
 from factored.sat.shield import shielded
 
@@ -132,9 +133,15 @@ def settle(
         progress(task, total - len(knowledge.open), total)
 
     def work() -> None:
-        _take_turns({knowledge.learn_rules(deadline): 0}, budget, lambda: False, report)
-        proving = _shared(windows.jobs())
-        _take_turns({search.run(): 0, proving: costs.SEARCH_HEAD_START}, budget, is_done, report)
+        _work(knowledge.learn_rules(deadline), budget, lambda: False, report)
+        proving = windows.run()
+        jobs = {search.run(): 0, proving: costs.SEARCH_HEAD_START}
+        _work(
+            by_turns(jobs, {proving: 1 if windows.has_whole else costs.WINDOW_SURCHARGE}),
+            budget,
+            is_done,
+            report,
+        )
         knowledge.record_facts()
 
     shielded(work, deadline)
@@ -155,7 +162,7 @@ def prove_never_before(knowledge: Knowledge, budget: Budget) -> None:
     deadline, end = budget.deadline, budget.spent + costs.CONFLICTS_FOR_NEVER_BEFORE
 
     def work() -> None:
-        _take_turns({knowledge.draw_consequences(deadline): 0}, budget, lambda: False)
+        _work(knowledge.draw_consequences(deadline), budget, lambda: False)
         doubtful = knowledge.named(
             knowledge.asked & knowledge.never_ordered & ~knowledge.facts.never_before()
         )
@@ -164,40 +171,24 @@ def prove_never_before(knowledge: Knowledge, budget: Budget) -> None:
             for pair in doubtful[: costs.CONFLICTS_FOR_NEVER_BEFORE]
         ]
         if claims:
-            proving = _shared(Windows(knowledge, deadline).jobs(claims))
-            _take_turns({proving: 0}, budget, lambda: budget.spent >= end)
+            _work(Windows(knowledge, deadline).run(claims), budget, lambda: budget.spent >= end)
 
     if knowledge.models:
         shielded(work, deadline)
 
 
-def _shared(jobs: list[Work]) -> Work:
-    return _by_turns(dict.fromkeys(jobs, 0))
-
-
-def _by_turns(spent: dict[Work, int]) -> Work:
-    """Always go on with the job that has spent the least."""
-    while spent:
-        job = min(spent, key=spent.__getitem__)
-        if (cost := next(job, None)) is None:
-            del spent[job]
-        else:
-            spent[job] += cost
-            yield cost
-
-
-def _take_turns(
-    spent: dict[Work, int],
+def _work(
+    job: Work,
     budget: Budget,
     is_done: Callable[[], bool],
     report: Callable[[], None] = lambda: None,
 ) -> None:
-    """Run jobs until they end, nothing is left to do, or the budget runs out."""
-    turns, reported = _by_turns(spent), -math.inf
+    """Run a job until it ends, nothing is left to do, or the budget runs out."""
+    reported = -math.inf
     with suppress(OutOfTimeError):
         while not is_done():
             budget.spend(0)
-            if (cost := next(turns, None)) is None:
+            if (cost := next(job, None)) is None:
                 return
             budget.spent += cost
             if budget.spent > reported + costs.CONFLICTS_BETWEEN_REPORTS:

@@ -12,6 +12,7 @@ from factored.databases.language import Language
 from factored.databases.outcomes import Scope
 from factored.inference.costs import MAX_OUTCOMES_FOR_DEPENDENCES, MAX_READERS_TO_PAIR
 from factored.lattice.ground import Indices
+from factored.lattice.labels import first_positions, joint_labels
 
 __all__ = ["Dependence", "dependences", "determined"]
 
@@ -25,14 +26,8 @@ class Dependence(NamedTuple):
 
 def determined(codes: Indices, arguments: Sequence[int]) -> list[int]:
     """Return the other rows of a table of codes that are functions of some rows."""
-    joint = np.zeros(codes.shape[1], dtype=np.intp)
-    for row in arguments:
-        joint = joint * (int(codes[row].max()) + 1) + codes[row]
-        if joint.max() >= 2 * len(joint):
-            joint = np.unique(joint, return_inverse=True)[1]
-    example = np.empty(joint.max() + 1, dtype=np.intp)
-    example[joint] = np.arange(len(joint))
-    fits = (codes[:, example[joint]] == codes).all(axis=1)
+    joint = joint_labels([codes[row] for row in arguments], codes.shape[1])
+    fits = (codes[:, first_positions(joint)[joint]] == codes).all(axis=1)
     return [row for row in np.flatnonzero(fits).tolist() if row not in arguments]
 
 
@@ -48,9 +43,10 @@ def dependences(language: Language, deadline: Deadline) -> list[Dependence]:
         window = language.window(scope)
         names = [name for name in window.names if window.can_list(name)]
         positions = [language.positions[name] for name in names]
+        scopes = [set(language.variables[name].scope) for name in names]
         codes = np.array([window.column(name).codes for name in names]).reshape(len(names), window.space.size)
         for arguments in filter(set(names).issuperset, candidates):
-            for function, given in _with_converses(codes, tuple(map(names.index, arguments))):
+            for function, given in _with_converses(codes, scopes, tuple(map(names.index, arguments))):
                 # In a smaller window, which has fewer filters, it might not hold.
                 if (
                     window.space.is_product
@@ -62,12 +58,14 @@ def dependences(language: Language, deadline: Deadline) -> list[Dependence]:
     return [dependence for dependence in found if not _has_spare_argument(dependence, found)]
 
 
-def _with_converses(codes: Indices, arguments: tuple[int, ...]) -> Iterator[tuple[int, tuple[int, ...]]]:
+def _with_converses(
+    codes: Indices, scopes: list[set[str]], arguments: tuple[int, ...]
+) -> Iterator[tuple[int, tuple[int, ...]]]:
     for function in determined(codes, arguments):
         yield function, arguments
         # Two variables with nothing in common are never tried together, but may determine a third.
         for solved, other in (arguments, arguments[::-1]) if len(arguments) == 2 else ():
-            if solved in determined(codes, (function, other)):
+            if scopes[function].isdisjoint(scopes[other]) and solved in determined(codes, (function, other)):
                 yield solved, (function, other)
 
 

@@ -17,6 +17,7 @@ from factored.inference import costs
 from factored.inference.knowledge import Knowledge, Work
 from factored.inference.prover.proof import Proof, Rule
 from factored.inference.prover.solving.proposals import Prover
+from factored.inference.turns import by_turns
 
 __all__ = ["Windows"]
 
@@ -26,6 +27,8 @@ class Windows:
 
     Attributes
     ----------
+    has_whole
+        Whether the whole sample space is one of the windows.
     on_whole
         The latest prover on the whole sample space, if there was one.
     count
@@ -34,19 +37,19 @@ class Windows:
 
     def __init__(self, knowledge: Knowledge, deadline: Deadline) -> None:
         self._knowledge, self._language, self._deadline = knowledge, knowledge.language, deadline
-        self._size = self._language.space.count(self._language.space.domains)
+        declared = self._language.space.domains
+        size = self._language.space.count(declared)
+        self._has_parts = size > costs.MAX_OUTCOMES_WITHOUT_PARTS and len(declared) > 1
+        self.has_whole = size <= costs.MAX_OUTCOMES_FOR_ONE_WINDOW or not self._has_parts
         self.on_whole: Prover | None = None
         self.count = 0
 
-    def jobs(self, claims: Sequence[Claim] | None = None) -> list[Work]:
-        """Return the jobs that try to prove some claims: by default, the open ones."""
-        jobs = []
-        has_parts = self._size > costs.MAX_OUTCOMES_WITHOUT_PARTS and len(self._language.space.domains) > 1
-        if self._size <= costs.MAX_OUTCOMES_FOR_ONE_WINDOW or not has_parts:
-            jobs.append(self._whole(claims))
-        if has_parts:
-            jobs.append(cost * costs.WINDOW_SURCHARGE for cost in self._parts(claims, skips_whole=bool(jobs)))
-        return jobs
+    def run(self, claims: Sequence[Claim] | None = None) -> Work:
+        """Try to prove some claims: by default, the open ones."""
+        jobs = {self._whole(claims): 0} if self.has_whole else {}
+        if self._has_parts:
+            jobs[self._parts(claims)] = 0
+        return by_turns(jobs)
 
     def _whole(self, claims: Sequence[Claim] | None) -> Work:
         knowledge = self._knowledge
@@ -57,10 +60,10 @@ class Windows:
             self.count += 1
             yield from self.on_whole.run(knowledge.open if claims is None else claims)
 
-    def _parts(self, claims: Sequence[Claim] | None, *, skips_whole: bool) -> Work:
+    def _parts(self, claims: Sequence[Claim] | None) -> Work:
         knowledge = self._knowledge
         for extra, effort in costs.WINDOW_ROUNDS:
-            tried = {tuple(self._language.space.domains)} if skips_whole else set()
+            tried = {tuple(self._language.space.domains)} if self.has_whole else set()
             for seed in self._seeds(claims):
                 if (scope := self._widened(seed, extra)) not in tried:
                     tried.add(scope)
