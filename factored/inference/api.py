@@ -11,7 +11,7 @@ from factored.base.progress import Progress, silent
 from factored.databases.bound import BoundModel
 from factored.databases.database import Database
 from factored.inference.answers import Answer, Conflict, InconsistentError
-from factored.inference.engine import DEFAULT_TIME_LIMIT, Budget, prove_never_before
+from factored.inference.engine import DEFAULT_TIME_LIMIT, Budget
 from factored.inference.evidence.explanation import Explanation
 from factored.inference.result import Inference, Pair
 from factored.inference.run import decide
@@ -148,9 +148,7 @@ def infer_within(
             f"all pairs of {len(database.names):,} variables are past the limit of "
             f"{MAX_VARIABLES_FOR_ALL_PAIRS:,} variables; ask about chosen pairs"
         )
-    run = decide(database, claims, budget, progress, models, at_most)
-    prove_never_before(run.knowledge, budget)
-    return Inference(run)
+    return Inference(decide(database, claims, budget, progress, models, at_most, never_before=True))
 
 
 def ask(

@@ -9,9 +9,10 @@ SEARCH_HEAD_START = 300
 """Most claims are false, and tiny models show it before the prover has stated its laws."""
 WINDOW_SURCHARGE = 5
 """On many variables the prover's work counts so many times: most that the facts leave open is false."""
-CONFLICTS_FOR_NEVER_BEFORE = 200
+CONFLICTS_FOR_NEVER_BEFORE = 150
 """What `infer` gives the prover for "never before", which nobody asked for, once the rest is done."""
 CONFLICTS_BETWEEN_REPORTS = 500
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 # Facts.
 RULES_PER_CONFLICT = 10
@@ -36,6 +37,7 @@ WINDOW_ROUNDS = ((0, 1500), (1, 3000), (2, 10_000), (3, 30_000), (4, 100_000))
 
 # One window's theory.
 STEPS_PER_CONFLICT = 10
+GOALS_PER_CONFLICT = 2
 SMALL_THEORY = 5000
 """Below this many steps, claims are tried only at the end of a stage."""
 MAX_STEPS = 600_000

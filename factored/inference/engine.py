@@ -1,9 +1,11 @@
 """Running the search and the prover by turns, within limits."""
 
+import gc
 import math
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
+from functools import partial
 
 from factored.base.claim import Relation
 from factored.base.deadline import UNSET, Deadline, OutOfTimeError, TimeLimit
@@ -19,7 +21,7 @@ from factored.inference.turns import by_turns
 from factored.lattice.count import whole_number
 from factored.sat.shield import shielded
 
-__all__ = ["DEFAULT_TIME_LIMIT", "MAX_POINTS", "Budget", "Effort", "prove_never_before", "settle"]
+__all__ = ["DEFAULT_TIME_LIMIT", "MAX_POINTS", "Budget", "Effort", "settle"]
 
 DEFAULT_TIME_LIMIT = 30.0
 MAX_POINTS = 4096
@@ -115,12 +117,18 @@ def _listing(shapes: tuple[Shape, ...]) -> str:
 
 
 def settle(
-    knowledge: Knowledge, budget: Budget, progress: Progress = silent, *, at_most: float = math.inf
+    knowledge: Knowledge,
+    budget: Budget,
+    progress: Progress = silent,
+    *,
+    at_most: float = math.inf,
+    never_before: bool = False,
 ) -> Effort:
     """Decide as many open claims as the budget allows, spending `at_most` conflicts of it.
 
     The facts come first, since they are quick. Then the search and the prover take turns. The turns depend on
-    the work counted, never on the clock, so a time limit only cuts one fixed run short.
+    the work counted, never on the clock, so a time limit only cuts one fixed run short. With
+    `never_before`, a small fixed effort then goes into proving that of the asked pairs.
     """
     deadline, start, total = budget.deadline, budget.spent, len(knowledge.open)
     search, windows = Search(knowledge, deadline, budget.max_points), Windows(knowledge, deadline)
@@ -144,37 +152,45 @@ def settle(
         )
         knowledge.record_facts()
 
-    shielded(work, deadline)
-    own_limit = "conflict budget" if budget.spent - start >= at_most else "limit on model size"
-    return Effort(
-        stopped_by=None if knowledge.settled else budget.ran_out or own_limit,
-        conflicts=budget.spent - start,
-        exhausted=tuple(search.exhausted),
-        unfinished=tuple(search.unfinished),
-        stages_done=windows.on_whole.stages_done if windows.on_whole else 0,
-        stages=windows.on_whole.stages if windows.on_whole else 0,
-        windows=windows.count,
-    )
-
-
-def prove_never_before(knowledge: Knowledge, budget: Budget) -> None:
-    """Spend a small fixed effort on the asked pairs that no model orders and the facts leave in doubt."""
-    deadline, end = budget.deadline, budget.spent + costs.CONFLICTS_FOR_NEVER_BEFORE
-
-    def work() -> None:
-        _work(knowledge.draw_consequences(deadline), budget, lambda: False)
-        doubtful = knowledge.named(
-            knowledge.asked & knowledge.never_ordered & ~knowledge.facts.never_before()
-        )
-        claims = [
-            knowledge.language.pair(*pair, Relation.NEVER_BEFORE)
-            for pair in doubtful[: costs.CONFLICTS_FOR_NEVER_BEFORE]
-        ]
-        if claims:
-            _work(Windows(knowledge, deadline).run(claims), budget, lambda: budget.spent >= end)
-
-    if knowledge.models:
+    with _rarely_collecting():
         shielded(work, deadline)
+        own_limit = "conflict budget" if budget.spent - start >= at_most else "limit on model size"
+        effort = Effort(
+            stopped_by=None if knowledge.settled else budget.ran_out or own_limit,
+            conflicts=budget.spent - start,
+            exhausted=tuple(search.exhausted),
+            unfinished=tuple(search.unfinished),
+            stages_done=windows.on_whole.stages_done if windows.on_whole else 0,
+            stages=windows.on_whole.stages if windows.on_whole else 0,
+            windows=windows.count,
+        )
+        if never_before and knowledge.models:
+            shielded(partial(_prove_never_before, knowledge, windows, budget), deadline)
+    return effort
+
+
+def _prove_never_before(knowledge: Knowledge, windows: Windows, budget: Budget) -> None:
+    """Try the asked pairs that no model orders, and that the facts leave in doubt."""
+    _work(knowledge.draw_consequences(budget.deadline), budget, lambda: False)
+    end = budget.spent + costs.CONFLICTS_FOR_NEVER_BEFORE
+    doubtful = knowledge.asked & knowledge.never_ordered & ~knowledge.facts.never_before()
+    if pairs := knowledge.named(doubtful)[: costs.CONFLICTS_FOR_NEVER_BEFORE]:
+        claims = [knowledge.language.pair(*pair, Relation.NEVER_BEFORE) for pair in pairs]
+        _work(windows.run(claims), budget, lambda: budget.spent >= end)
+
+
+@contextmanager
+def _rarely_collecting() -> Iterator[None]:
+    """The engine makes millions of tuples and hardly a cycle. Looking for cycles took a sixth of its time."""
+    first, *later = gc.get_threshold()
+    is_ours = 0 < first < costs.OBJECTS_BETWEEN_COLLECTIONS
+    if is_ours:
+        gc.set_threshold(costs.OBJECTS_BETWEEN_COLLECTIONS, *later)
+    try:
+        yield
+    finally:
+        if is_ours:
+            gc.set_threshold(first, *later)
 
 
 def _work(

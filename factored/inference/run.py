@@ -42,12 +42,14 @@ def decide(
     progress: Progress = silent,
     models: Iterable[BoundModel] = (),
     at_most: float = math.inf,
+    *,
+    never_before: bool = False,
 ) -> Run:
     """Settle some claims, or with None "before" for all pairs, starting from known models of the rules."""
     knowledge = Knowledge(database.language, database.rules, claims or (), all_pairs=claims is None)
     for model in models:
         knowledge.record_model(model)
-    effort = settle(knowledge, budget, progress, at_most=at_most)
+    effort = settle(knowledge, budget, progress, at_most=at_most, never_before=never_before)
     if knowledge.contradiction is None:
         return Run(database, knowledge, effort, None)
     needed = needed_rules(database.language, knowledge.contradiction, budget, progress, database.rules)

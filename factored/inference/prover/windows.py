@@ -30,7 +30,7 @@ class Windows:
     has_whole
         Whether the whole sample space is one of the windows.
     on_whole
-        The latest prover on the whole sample space, if there was one.
+        The prover on the whole sample space, if there was one.
     count
         How many windows have been tried.
     """
@@ -54,10 +54,11 @@ class Windows:
     def _whole(self, claims: Sequence[Claim] | None) -> Work:
         knowledge = self._knowledge
         with suppress(LimitError):
-            self.on_whole = Prover(
-                knowledge, self._language.whole, map(Rule, knowledge.rules), self._deadline
-            )
-            self.count += 1
+            if self.on_whole is None:
+                self.on_whole = Prover(
+                    knowledge, self._language.whole, map(Rule, knowledge.rules), self._deadline
+                )
+                self.count += 1
             yield from self.on_whole.run(knowledge.open if claims is None else claims)
 
     def _parts(self, claims: Sequence[Claim] | None) -> Work:

@@ -66,17 +66,23 @@ class Prover:
         self._goals: dict[Claim, list[list[int]]] = {}
 
     def run(self, claims: Iterable[Claim]) -> Work:
-        """Try each claim that is still undecided with each stage in turn."""
-        theory = self.theory
+        """Try each claim that is still undecided with each stage in turn.
+
+        A further run, on other claims, goes on from the stage that this one reached.
+        """
+        theory, self._goals = self.theory, {}
         for claim in filter(self._knowledge.is_undecided, claims):
+            theory.deadline.check()
             with suppress(LimitError):  # A claim with too many blocks to list stays open.
                 self._goals[claim] = theory.clauses_of(self._window.listed(claim))
-            yield 1
+        yield len(self._goals) // costs.GOALS_PER_CONFLICT
         for premise in self._premises:
             if not premise.relation.is_orthogonality:
                 self._laws.rule(premise)
         tried = 0
-        for stage in self._stages.in_order:
+        if self.stages_done:
+            yield from self._try_claims()
+        for stage in self._stages.in_order[self.stages_done :]:
             counted = len(theory)
             for _ in stage():
                 yield (len(theory) - counted) // costs.STEPS_PER_CONFLICT

@@ -83,7 +83,7 @@ class Stages:
                 positions[split] = position
                 self._laws.separation(split)
             yield
-        self._named = list(positions)
+        self._named, self._dependences = list(positions), []
         codes = [self._window.codes(p) for p in islice(positions.values(), costs.MAX_VARIABLES_TO_COMPARE)]
         for triples in _dependences(np.array(codes)):
             self._dependences += [tuple(self._named[index] for index in triple) for triple in triples]
