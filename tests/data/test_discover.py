@@ -169,6 +169,12 @@ def test_a_column_that_others_fix():
     assert "no row is an exception" in str(result.before("X", "Y"))
 
 
+def test_functions_that_could_be_written_in_terms_of_each_other():
+    a, b = np.random.default_rng(0).integers(1, 7, (2, 5000))
+    result = ff.discover({"a": a, "b": b, "sum": a + b, "max": np.maximum(a, b)}, conflicts=1000)
+    assert set(result.order()) == set(itertools.product("ab", ["sum", "max"]))
+
+
 @pytest.mark.parametrize("counts", [[10**5] * 4, [25_100, 24_950, 25_020, 24_930]])
 def test_three_fair_bits_that_fix_each_other_have_no_order(counts):
     result = ff.discover(TWO_BITS | {"V": [0, 1, 1, 0], "n": counts}, counts="n")

@@ -47,10 +47,13 @@ class Counts:
         For each column, the number of its value in each row; and how often each row was seen.
     sizes
         How many values each column has.
+    rows_read
+        The rows of all passes so far.
     """
 
     def __init__(self, codes: Sequence[NDArray[Any]], sizes: Sequence[int], weights: Floats) -> None:
         self.codes, self.sizes, self.weights = list(codes), tuple(sizes), weights
+        self.rows_read = 0
         self.total = float(weights.sum())
         self._block_cells = min(_MOST_BLOCK_CELLS, len(weights) // _ROWS_PER_BLOCK_CELL)
         self._small: dict[int, Floats] = {}
@@ -91,6 +94,7 @@ class Counts:
                 if cells * self.sizes[column] > self._block_cells:
                     break
                 block, cells = block | 1 << column, cells * self.sizes[column]
+        self.rows_read += len(self.weights)
         first, *others = members(block)
         keys = self.codes[first].astype(np.min_scalar_type(max(cells - 1, *self.sizes)))
         for column in others:

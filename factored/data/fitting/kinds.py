@@ -52,6 +52,7 @@ _CONCENTRATIONS = np.array([1.0, 0.25])[:, None, None, None]
 _EMPTY_CELL = gammaln(_CONCENTRATIONS)
 _WEAK_VARIANCES = np.array([1e-2, 1e-3])[:, None]
 """How far the rows of a weak effect lie from their mean, as a share of the most that they could."""
+_MOST_COPIES_TRIED = 6
 _HOPELESS = 100.0
 """So far below a plain table, a kind can be neither the best nor a rival."""
 _LEAST_ROWS_FOR_DIAGRAM = 16
@@ -131,19 +132,19 @@ def _reads_every_parent(entries: Indices, is_seen: Any) -> Any:
 def _copies(counts: Floats) -> tuple[Floats, Indices]:
     """Return the figure of each family's likeliest copy, and its map g.
 
-    Each chance in the fullest row is tried as the common one, and every row offers its nearest.
+    Each large chance in the fullest row is tried as the common one, and every row offers its nearest.
     """
     families, sources, targets = counts.shape
     totals = counts.sum(axis=2, keepdims=True)
     chances = counts / np.maximum(totals, np.finfo(float).tiny)
-    common = chances[np.arange(families), totals[..., 0].argmax(axis=1)]
+    common = np.sort(chances[np.arange(families), totals[..., 0].argmax(axis=1)])[:, -_MOST_COPIES_TRIED:]
     maps = np.abs(chances[:, None] - common[:, :, None, None]).argmin(axis=3)
     is_copied = maps[..., None] == np.arange(targets)
     family, choice = np.nonzero(is_copied.sum(axis=2).max(axis=2) == 1)
     others = np.where(is_copied[family, choice], 0, counts[family])
     missed = others.sum(axis=(1, 2))
     event = np.stack([totals[family].sum(axis=(1, 2)) - missed, missed], axis=1)
-    figures = np.full((families, targets), -np.inf)
+    figures = np.full(common.shape, -np.inf)
     figures[family, choice] = np.where(
         event.all(axis=1), _free(event[:, None]) + _free(others, targets - 1), -np.inf
     )

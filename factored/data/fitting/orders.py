@@ -38,11 +38,14 @@ class Order:
         """Return the network in which each column has its best family among the earlier ones."""
         return tuple(self._scores.best(column, earlier)[1] for column, earlier in enumerate(self._earlier))
 
-    def improve(self, waiting: int, kept: tuple[int, int] | None = None) -> None:
-        """Move columns to their best places, a set first, until none gains. `kept` stay in that order."""
+    def improve(self, waiting: int, kept: tuple[int, int] | None = None, *, spreading: bool = True) -> None:
+        """Move a set of columns to their best places and, if `spreading`, their neighbours until none gains.
+
+        The two columns in `kept` stay in that order.
+        """
         while waiting:
             column = waiting.bit_length() - 1
-            if self._move(column, kept):
+            if self._move(column, kept) and spreading:
                 waiting |= self._scores.neighbours[column]
             waiting ^= 1 << column
 

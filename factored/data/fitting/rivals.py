@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from factored.data.fitting.counting import members
+from factored.data.fitting.counting import mask_of, members
 from factored.data.fitting.kinds import Kind
 from factored.data.fitting.orders import ancestors
 from factored.data.fitting.scores import Family, Network, Scores
@@ -18,6 +18,7 @@ __all__ = ["BEST", "Graphs", "Rival", "Rivals"]
 
 BEST = 1
 """The set that holds only the best network. Sets of networks are bit masks."""
+_MOST_RIVALS = 4000
 
 
 class Rival(NamedTuple):
@@ -104,14 +105,18 @@ class Graphs:
 class Rivals(Graphs):
     """The best network and, strongest first, those against which its log odds are below a `horizon`.
 
-    They are the networks that the search met, and all that differ from the best in one weighed family.
+    They are the networks that the search met, and all that differ from the best in one weighed family. If
+    they are very many, as with few rows of many columns, the horizon is drawn in.
     """
 
     def __init__(self, scores: Scores, found: Found, horizon: float) -> None:
         self._scores, self._network, self.horizon = scores, found.network, horizon
         near = [rival for rival in self._met(found) if rival.odds < horizon]
         near += self._with_one_change(found)
-        self._rivals = [Rival(0.0, {}), *sorted(near, key=lambda rival: rival.odds)]
+        near.sort(key=lambda rival: rival.odds)
+        if len(near) > _MOST_RIVALS:
+            self.horizon = near[_MOST_RIVALS].odds
+        self._rivals = [Rival(0.0, {}), *near[:_MOST_RIVALS]]
         self._ruled_out = BEST
         super().__init__(found.network, [rival.changes for rival in self._rivals[1:]])
 
@@ -157,13 +162,13 @@ class Rivals(Graphs):
         return having
 
     def without_function(self, child: int) -> int:
-        """Return the set of networks in which no function ties `child` to its parents in the best."""
-        columns, lacking = self._network[child].parents | 1 << child, 0
+        """Return the set of networks in which no functions tie `child` to its parents in the best."""
+        parents, lacking = self._network[child].parents, 0
         for number in members(self.changing[child]):
-            tied = {
-                f.parents | 1 << c for c, f in self._rivals[number].changes.items() if f.kind is Kind.FUNCTION
-            }
-            if columns not in tied:
+            families = dict(enumerate(self._network)) | dict(self._rivals[number].changes)
+            functions = {column: f.parents for column, f in families.items() if f.kind is Kind.FUNCTION}
+            is_solved_otherwise = any(read | 1 << c == parents | 1 << child for c, read in functions.items())
+            if not (is_solved_otherwise or _determined(parents, functions) >> child & 1):
                 lacking |= 1 << number
         return lacking
 
@@ -187,3 +192,10 @@ class Rivals(Graphs):
         if family.kind is Kind.COPY:
             return 1 + rows * (free - 1)
         return rows * free if family.kind in {Kind.TABLE, Kind.WEAK} else free
+
+
+def _determined(known: int, functions: Mapping[int, int]) -> int:
+    """Return the set of columns that a set determines, given the set that each function reads."""
+    while more := mask_of(column for column, read in functions.items() if not read & ~known) & ~known:
+        known |= more
+    return known

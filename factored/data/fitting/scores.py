@@ -31,6 +31,9 @@ _KINDS = list(Kind)
 _KINDS_OF_CHILD = [kind for kind in Kind if kind is not Kind.UNIFORM]
 _MOST_STACKED_CELLS = 2**16
 _GROUP = 3
+"""Pairs are counted for so many children at a time."""
+_CELLS_PER_WORK = 1500
+_ROWS_PER_WORK = 70_000
 
 
 class Family(NamedTuple):
@@ -73,11 +76,14 @@ class Scores:
     ----------
     neighbours
         For each column, the set among which `best` looks for new families. It is symmetric, and only grows.
+    work
+        What `weigh` has cost so far, in units of about a sixth of a millisecond.
     """
 
     def __init__(self, counts: Counts, scope: Scope, deadline: Deadline) -> None:
         self.counts, self.scope, self._deadline = counts, scope, deadline
         self.columns = range(len(counts.sizes))
+        self.work = 0.0
         self.neighbours = [0 for _ in self.columns]
         self._likelihoods: list[dict[int, list[float]]] = [{} for _ in self.columns]
         self._parent_priors = [-math.log(math.comb(len(self.columns) - 1, size)) for size in self.columns]
@@ -173,7 +179,10 @@ class Scores:
         """Make some sets of parents known for a column, as far as they are allowed."""
         known = self._likelihoods[child]
         if wanted := [(child, parents) for parents in parent_sets if parents not in known]:
+            rows_read = self.counts.rows_read
             self.weigh_all(wanted)
+            cells = sum(self.counts.cells(parents | 1 << child) for _, parents in wanted if parents in known)
+            self.work += 1 + cells / _CELLS_PER_WORK + (self.counts.rows_read - rows_read) / _ROWS_PER_WORK
 
     def weigh_all(self, families: Iterable[tuple[int, int]]) -> None:
         """Do so for pairs of a column and its parents. Those that share columns should follow each other."""

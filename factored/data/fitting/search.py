@@ -24,6 +24,9 @@ _MOST_WEIGHED_AHEAD = 15
 _NEAR = 30.0
 """A change of kinds does not make up more than this."""
 _TELLING = {Kind.CHANNEL, Kind.COPY, Kind.FEATURE, Kind.SUMMARY}
+_WORK_PER_COLUMN = 700
+"""About a tenth of a second. Sparse networks need less than half of it."""
+_MANY_PARENTS = 3
 _MOST_ROUNDS = 12
 _LEAST_GAIN = 0.1
 
@@ -35,6 +38,7 @@ class Found:
     network: Network
     order: list[int]
     met: dict[Network, float]
+    is_final: bool = False
 
     @property
     def score(self) -> float:
@@ -43,33 +47,42 @@ class Found:
 
 
 def search(scores: Scores, progress: Progress) -> Found:
-    """Improve an order until turning no edge round gains, and no column gains by any further parent."""
+    """Improve an order until turning no edge round gains, and no column gains by any further parent.
+
+    Where all columns depend on many others that takes long, so the work is bounded. It is counted and not
+    timed, and the last pass changes nothing, so that all rivals are those of the network that is returned.
+    """
     _link_first_neighbours(scores, progress)
-    everything = mask_of(scores.columns)
-    found = Found((), list(scores.columns), {(): -float("inf")})
+    found = Found((), list(scores.columns), {(): -math.inf})
     for round_ in count(1):
         _weigh_likely_families(scores)
         order = Order(scores, found.order)
-        order.improve(everything)
+        order.improve(mask_of(scores.columns))
         _offer(found, scores, order.network(), order.columns)
         scores.expect_kinds_of(found.network)
         is_widened = _try_every_further_parent(scores, found.network, progress)
-        if not is_widened or round_ >= _MOST_ROUNDS:
-            last = found.network
+        is_last = round_ == _MOST_ROUNDS or _is_overworked(scores)
+        if is_last or not is_widened:
+            before = found.network
             _offer(found, scores, Order(scores, found.order).network(), found.order)
+            found.is_final = is_last
             _turn_edges_round(found, scores, progress)
-            if found.network == last or round_ >= _MOST_ROUNDS:
+            if is_last or found.network == before:
                 break
     del found.met[()]
     _offer_other_kinds(found, scores)
     return found
 
 
+def _is_overworked(scores: Scores) -> bool:
+    return scores.work > _WORK_PER_COLUMN * len(scores.columns)
+
+
 def _offer(found: Found, scores: Scores, network: Network, order: Sequence[int]) -> None:
     network = _with_noise_columns_first(network, scores)
     if network not in found.met:
         found.met[network] = scores.of_network(network)
-    if found.met[network] > found.score + _LEAST_GAIN:
+    if found.met[network] > found.score + _LEAST_GAIN and not found.is_final:
         found.network, found.order = network, parents_first(network, order)
 
 
@@ -172,13 +185,15 @@ def _turn_edges_round(found: Found, scores: Scores, progress: Progress) -> None:
         progress("weighing rivals", child, len(scores.columns))
         for parent in members(found.network[child].parents):
             network = found.network
-            if not network[child].parents >> parent & 1:
+            parents, kind = network[child]
+            is_dense = parents.bit_count() >= _MANY_PARENTS and kind in {Kind.TABLE, Kind.WEAK}
+            if not parents >> parent & 1 or (is_dense and _is_overworked(scores)):
                 continue
             for columns in reversals(network, found.order, parent, child):
                 order = Order(scores, columns)
                 _offer(found, scores, order.network(), order.columns)
                 changed = mask_of(c for c, family in enumerate(order.network()) if family != network[c])
-                order.improve(changed, kept=(child, parent))
+                order.improve(changed, kept=(child, parent), spreading=not _is_overworked(scores))
                 _offer(found, scores, order.network(), order.columns)
 
 

@@ -117,10 +117,18 @@ class Jury:
                 finding, self._near, self._connecting(self._near, candidate), self._log_odds
             )
             if among_many and hearing.is_kept:
-                needed = math.log(self.threshold)
-                hearing = self._weighed(finding, self._far, self._connecting(self._far, candidate), needed)
+                hearing = self._heard_again(hearing, candidate)
             hearings.append(hearing)
         return hearings
+
+    def _heard_again(self, hearing: Hearing, candidate: Candidate) -> Hearing:
+        """Hold a finding that has the confidence to `threshold` too."""
+        needed, has_near_rival = math.log(self.threshold), hearing.finding.rival is not None
+        rivals = self._near if has_near_rival or self._near.horizon >= needed else self._far
+        against = self._connecting(rivals, candidate) if rivals.horizon >= needed else 0
+        is_kept = self._weighed(hearing.finding, rivals, against, needed).is_kept
+        finding = hearing.finding if is_kept else replace(hearing.finding, decision=Decision.UNDECIDED)
+        return hearing._replace(finding=finding)
 
     def function(self, finding: Finding, column: str) -> Hearing:
         """Hear the finding that a column is a function of its parents."""
