@@ -11,7 +11,7 @@ from factored.base.html import Displayable, Parts
 from factored.base.statement import quoted
 from factored.data import noise
 from factored.data.fitting.counting import members
-from factored.data.fitting.kinds import Kind, function_values
+from factored.data.fitting.kinds import PLAIN, Kind, function_values
 from factored.data.fitting.scores import Scores
 from factored.data.fitting.search import Found
 from factored.data.reading.table import Table
@@ -33,7 +33,7 @@ __all__ = ["CAVEAT", "Fit", "FittedNode", "fitted_nodes"]
 
 CAVEAT = "It is one model among many, and its arrows are not findings."
 
-_KIND_NAMES = {kind: kind.name.lower() for kind in Kind} | {Kind.WEAK: "table"}
+_KIND_NAMES = {kind: kind.name.lower() for kind in Kind} | dict.fromkeys(PLAIN, "table")
 _MOST_CHANCES_SHOWN = 6
 _LONGEST_FORMULA = 70
 

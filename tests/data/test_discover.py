@@ -120,6 +120,11 @@ def test_trials_are_not_reversed_and_noise_is_found():
     assert sum(("X", "Y") in run for run in runs) >= 36 and not any(("Y", "X") in run for run in runs)
 
 
+def test_the_symmetry_of_even_bins_is_not_taken_for_noise():
+    cause, noise = np.random.default_rng(0).normal(size=(2, 50_000))
+    assert not ff.discover({"cause": np.digitize(cause, [-0.6, 0.6]), "effect": cause + noise > 0}).order()
+
+
 def test_a_coincidence_among_plain_tables_is_taken_for_one():
     network = random_network(20, 2, ["table"], seed=0)
     table, generator = sample(network, 20_000, seed=0), np.random.default_rng(0)

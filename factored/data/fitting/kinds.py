@@ -15,6 +15,7 @@ from scipy.special import gammaln, xlogy
 from factored.lattice.ground import Floats, Indices
 
 __all__ = [
+    "PLAIN",
     "Kind",
     "channel_noise",
     "copy_event",
@@ -43,9 +44,14 @@ class Kind(IntEnum):
     """A feature of the user's is independent of the parents."""
     SUMMARY = 6
     """The rows hang only on a function of the parents: the XOR of bits, or a feature of the user's."""
-    UNIFORM = 7
+    MIRRORED = 7
+    """Nothing changes if all values are listed backwards, as with bins that lie evenly about a mean."""
+    UNIFORM = 8
     """No parents, and equal chances. A fair coin with a weak effect would otherwise pass for noise."""
 
+
+PLAIN = frozenset({Kind.TABLE, Kind.WEAK, Kind.MIRRORED})
+"""The kinds that give no variable. All are shown as tables."""
 
 _CONCENTRATIONS = np.array([1.0, 0.25])[:, None, None, None]
 """Of the Dirichlet priors on a row, mixed equally: flat, and one that expects chances near 0 and 1."""
@@ -53,6 +59,7 @@ _EMPTY_CELL = gammaln(_CONCENTRATIONS)
 _WEAK_VARIANCES = np.array([1e-2, 1e-3])[:, None]
 """How far the rows of a weak effect lie from their mean, as a share of the most that they could."""
 _MOST_COPIES_TRIED = 6
+_DEVIATIONS_FROM_MIRROR = 7
 _HOPELESS = 100.0
 """So far below a plain table, a kind can be neither the best nor a rival."""
 _LEAST_ROWS_FOR_DIAGRAM = 16
@@ -65,6 +72,8 @@ def likelihoods(counts: Floats) -> Floats:
     rows = counts.reshape(len(counts), -1, counts.shape[-1])
     found = np.full((len(counts), len(Kind)), -np.inf)
     found[:, Kind.TABLE] = _free(rows)
+    if max(counts.shape[1:]) > 2:
+        found[:, Kind.MIRRORED] = _mirrored(rows)
     if counts.ndim == 2:
         found[:, Kind.UNIFORM] = -counts.sum(axis=1) * math.log(counts.shape[-1])
         return found
@@ -104,6 +113,23 @@ def _weak(rows: Floats, row_totals: Floats, rows_seen: Indices) -> Any:
     signal = _WEAK_VARIANCES * total / rows_seen
     larger, smaller = half_g * signal / (1 + signal) - freedom / 2 * np.log1p(signal)
     return _free(pooled[:, None]) + np.logaddexp(larger, smaller) - math.log(2)
+
+
+def _mirrored(rows: Floats) -> Any:
+    """Only a family whose parents are mirrored too counts as such. Others may be channels by right."""
+    mirror, cells = rows[:, ::-1, ::-1], rows[0].size
+    chi_squared = ((rows - mirror) ** 2 / (rows + mirror + 1)).sum(axis=(1, 2)) / 2
+    is_possible = chi_squared < cells / 2 + _DEVIATIONS_FROM_MIRROR * math.sqrt(cells)
+    if not is_possible.any():
+        return -np.inf
+    folded, (pairs_of_rows, has_middle_row) = rows + mirror, divmod(rows.shape[1], 2)
+    figure = _free(folded[:, :pairs_of_rows]) if pairs_of_rows else 0
+    if has_middle_row:
+        pairs, middle = rows.shape[2] // 2, rows[:, pairs_of_rows]
+        paired = folded[:, pairs_of_rows, :pairs]
+        classes = np.hstack([paired, middle[:, pairs : rows.shape[2] - pairs]])
+        figure = figure + _free(classes[:, None]) - paired.sum(axis=1) * math.log(2)
+    return np.where(is_possible, figure, -np.inf)
 
 
 def _channel(counts: Floats, rows: Floats, rows_seen: Indices, least: Floats) -> Any:

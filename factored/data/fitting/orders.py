@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from factored.data.fitting.counting import members
-from factored.data.fitting.kinds import Kind
+from factored.data.fitting.kinds import PLAIN
 from factored.data.fitting.scores import Network, Scores
 
 __all__ = ["Order", "ancestors", "parents_first", "reversals"]
@@ -110,7 +110,7 @@ def reversals(network: Network, order: Sequence[int], parent: int, child: int) -
         rest = [column for column in order[start:] if column not in turned]
         pulled = [c for c in rest if above[child] >> c & 1 and not above[c] >> path[-1] & 1]
         yield [*order[:start], *pulled, *turned, *(column for column in rest if column not in pulled)]
-    if network[child].parents != 1 << parent and network[child].kind not in {Kind.TABLE, Kind.WEAK}:
+    if network[child].parents != 1 << parent and network[child].kind not in PLAIN:
         # An XOR can be solved for any of its columns, so the child and the parent may swap roles.
         first = min(members(network[child].parents), key=order.index)
         swapped = [parent if column == child else column for column in order if column != parent]

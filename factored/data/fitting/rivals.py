@@ -189,6 +189,8 @@ class Rivals(Graphs):
             return 0
         if (summary := self._scores.summary(child, family)) is not None:
             return (int(summary.max()) + 1) * free
+        if family.kind is Kind.MIRRORED:
+            return rows * free // 2
         if family.kind is Kind.COPY:
             return 1 + rows * (free - 1)
         return rows * free if family.kind in {Kind.TABLE, Kind.WEAK} else free

@@ -9,7 +9,7 @@ import numpy as np
 
 from factored.base.progress import Progress
 from factored.data.fitting.counting import mask_of, members
-from factored.data.fitting.kinds import Kind, channel_noise
+from factored.data.fitting.kinds import PLAIN, Kind, channel_noise
 from factored.data.fitting.orders import Order, parents_first, reversals
 from factored.data.fitting.proposals import determining_sets, hidden_triples
 from factored.data.fitting.scores import Family, Network, Scores
@@ -186,7 +186,7 @@ def _turn_edges_round(found: Found, scores: Scores, progress: Progress) -> None:
         for parent in members(found.network[child].parents):
             network = found.network
             parents, kind = network[child]
-            is_dense = parents.bit_count() >= _MANY_PARENTS and kind in {Kind.TABLE, Kind.WEAK}
+            is_dense = parents.bit_count() >= _MANY_PARENTS and kind in PLAIN
             if not parents >> parent & 1 or (is_dense and _is_overworked(scores)):
                 continue
             for columns in reversals(network, found.order, parent, child):

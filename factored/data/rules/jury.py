@@ -9,7 +9,7 @@ from typing import NamedTuple
 from factored.base.statement import quoted
 from factored.data.findings import Finding
 from factored.data.fitting.counting import members
-from factored.data.fitting.kinds import Kind
+from factored.data.fitting.kinds import PLAIN, Kind
 from factored.data.fitting.rivals import BEST, Rival, Rivals
 from factored.data.fitting.scores import Family
 from factored.data.study import Fitted, Study
@@ -31,6 +31,7 @@ _PHRASES = {
     Kind.FUNCTION: "{child} is a function of {parents}",
     Kind.FEATURE: "{child} follows {parents} through a feature",
     Kind.SUMMARY: "{child} reads only a summary of {parents}",
+    Kind.MIRRORED: "{child} is a symmetric table of {parents}",
     Kind.UNIFORM: "{child} comes first, with equal chances",
 }
 
@@ -186,6 +187,6 @@ class Jury:
     def _phrase(self, child: int, family: Family) -> str:
         names = self._study.names
         parents = " and ".join(quoted(names[parent]) for parent in members(family.parents))
-        is_plain_root = family.kind is Kind.TABLE and not parents
+        is_plain_root = family.kind in PLAIN and not parents
         phrase = "{child} comes first" if is_plain_root else _PHRASES[family.kind]
         return phrase.format(child=quoted(names[child]), parents=parents)

@@ -52,6 +52,12 @@ def test_a_copy_is_an_event_and_free_rows(counts):
         assert with_noise(counts.astype(float), event.astype(int)) == pytest.approx(math.log(chance))
 
 
+def test_a_mirrored_table_has_half_the_rows():
+    chance = by_urns([[9 + 8, 4 + 5, 1 + 2]]) * by_urns([[3 + 4, 6]]) / 2 ** (3 + 4)
+    assert figures([[9, 4, 1], [3, 6, 4], [2, 5, 8]])[Kind.MIRRORED] == pytest.approx(math.log(chance))
+    assert figures([[900, 400, 100], [10, 40, 90]])[Kind.MIRRORED] == -math.inf
+
+
 def test_a_copy_need_not_be_the_likeliest_value():
     counts = np.array([[300, 600, 100], [50, 300, 650], [450, 250, 300]]) * 100.0
     assert Kind(figures(counts).argmax()) is Kind.COPY
