@@ -252,7 +252,7 @@ def _with_model(found: Survey, fit: Fit | None, study: Study) -> tuple[Survey, l
     model = fit.model.bound(found.database.language)
     if not (broken := set(model.violations(found.database.rules))):
         return found, [model]
-    withdrawn = broken - set(study.background.rules)
+    withdrawn = {found.stated[rule].claim for rule in broken} - set(study.background.rules)
     findings = (
         replace(f, decision=Decision.UNDECIDED) if f.claim in withdrawn else f for f in found.findings
     )

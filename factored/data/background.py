@@ -8,13 +8,14 @@ from typing import Any
 from factored.base.claim import Claim, Relation, parse_claim
 from factored.base.errors import InputError, located, unknown_name
 from factored.base.progress import Progress
+from factored.data.findings import subject
 from factored.data.fitting.counting import mask_of, members
-from factored.data.fitting.kinds import Kind
+from factored.data.fitting.kinds import NodeKind
 from factored.data.fitting.orders import ancestors, parents_first
 from factored.data.fitting.rivals import Graphs
-from factored.data.fitting.scores import Family, Network, Scores
+from factored.data.fitting.scores import Families, Family, Scores
 from factored.data.fitting.search import Found, search
-from factored.data.variables import Role, Variable
+from factored.data.variables import Role, TableVariable
 
 __all__ = ["Background", "read_background", "search_within"]
 
@@ -49,7 +50,7 @@ class Background:
             connecting |= graphs.connecting(source, target, given)
         return connecting if rule.relation is Relation.ORTHOGONAL else graphs.everyone & ~connecting
 
-    def broken(self, network: Network, relation: Relation) -> list[Claim]:
+    def broken(self, network: Families, relation: Relation) -> list[Claim]:
         """Return the rules of one relation that a network breaks."""
         rules = [rule for rule in self.rules if rule.relation is relation]
         graphs = Graphs(network if rules else ())
@@ -62,7 +63,7 @@ class Background:
 
 
 def read_background(
-    variables: Sequence[Variable], randomised: Iterable[str] | str, rules: Iterable[str | Claim] | str
+    variables: Sequence[TableVariable], randomised: Iterable[str] | str, rules: Iterable[str | Claim] | str
 ) -> Background:
     """Check the user's names and rules. Randomised columns are orthogonal to each other."""
     columns = [variable.name for variable in variables if variable.role is Role.COLUMN]
@@ -87,6 +88,10 @@ def read_background(
                 if name not in places:
                     raise unknown_name("variable", name, places)
         stated.append(replace(claim, note=claim.note or "given as background"))
+    relations: dict[Claim, Relation] = {}
+    for claim in stated:
+        if relations.setdefault(subject(claim), claim.relation) is not claim.relation:
+            raise InputError(f"the background rules say both {claim} and its opposite")
     return Background(roots, tuple(dict.fromkeys(stated)), places)
 
 
@@ -108,7 +113,7 @@ def search_within(scores: Scores, background: Background, progress: Progress) ->
 
 
 def _cheapest_cut(
-    scores: Scores, network: Network, background: Background, rule: Claim
+    scores: Scores, network: Families, background: Background, rule: Claim
 ) -> list[tuple[int, int]]:
     """Return edges without which an orthogonality holds, by keeping the strongest for as long as it does."""
 
@@ -118,10 +123,10 @@ def _cheapest_cut(
         return scores.scored(child, network[child].parents)[0] - scores.scored(child, rest)[0]
 
     edges = [(parent, child) for child, family in enumerate(network) for parent in members(family.parents)]
-    kept, cut = [Family(0, Kind.TABLE)] * len(network), []
+    kept, cut = [Family(0, NodeKind.TABLE)] * len(network), []
     for parent, child in sorted(edges, key=loss, reverse=True):
         before = kept[child]
-        kept[child] = Family(before.parents | 1 << parent, Kind.TABLE)
+        kept[child] = Family(before.parents | 1 << parent, NodeKind.TABLE)
         if background.breaking(Graphs(tuple(kept)), rule):
             kept[child] = before
             cut.append((parent, child))
@@ -134,7 +139,7 @@ def _add_bridge(scores: Scores, found: Found, background: Background, rule: Clai
     for parent, child in background.bridges(rule):
         scores.weigh(child, [parents := found.network[child].parents | 1 << parent])
         if parents in scores.known(child) and not above[parent] >> child & 1:
-            network = (*found.network[:child], Family(parents, Kind.TABLE), *found.network[child + 1 :])
+            network = (*found.network[:child], Family(parents, NodeKind.TABLE), *found.network[child + 1 :])
             options[network] = scores.of_network(network)
     found.met |= options
     found.network = max(options, key=options.__getitem__, default=found.network)

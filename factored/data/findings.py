@@ -9,10 +9,16 @@ from factored.base.claim import Claim, Relation
 from factored.base.statement import ORTHOGONAL
 from factored.data.reading.table import Table
 from factored.data.testing.evidence import Decision, Evidence
-from factored.data.variables import Role, Variable, in_expression
+from factored.data.variables import Role, TableVariable, in_expression
 from factored.databases.database import Database
 
-__all__ = ["Doubt", "Finding", "Survey"]
+__all__ = ["Doubt", "Finding", "Survey", "subject"]
+
+
+def subject(claim: Claim) -> Claim:
+    """Return what a rule is about: the same for its negation, and with its sides swapped."""
+    left, right = sorted([claim.left, claim.right])
+    return Claim(left, Relation.ORTHOGONAL, right, claim.given, claim.conditions)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +108,7 @@ class Survey:
     """
 
     table: Table
-    variables: tuple[Variable, ...]
+    variables: tuple[TableVariable, ...]
     confidence: float
     findings: tuple[Finding, ...] = ()
     doubts: tuple[Doubt, ...] = ()
@@ -143,7 +149,7 @@ class Survey:
 
     def support(self, claim: Claim, premises: Sequence[Claim]) -> tuple[Finding, ...]:
         """Return the findings under a proof, weakest first, with those behind the functions that it names."""
-        findings = [self.rules[premise] for premise in premises]
+        findings = [self.stated[premise] for premise in premises]
         names = [name for each in (claim, *premises) for name in each.names] if self._functions else []
         for name in names:
             if name in self._functions and self._functions[name] not in findings:
@@ -173,6 +179,12 @@ class Survey:
             *stated.values(),
             where=self._possible() if self.only_possible else None,
         )
+
+    @cached_property
+    def stated(self) -> dict[Claim, Finding]:
+        """`rules`, by their claims as `database` has them, which may spell a user's values otherwise."""
+        checked = self.database.language.checked
+        return {checked(claim) if claim.conditions else claim: rule for claim, rule in self.rules.items()}
 
     def _possible(self) -> str:
         columns = [self.table.columns[name] for name in self.columns]

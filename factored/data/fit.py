@@ -11,11 +11,11 @@ from factored.base.html import Displayable, Parts
 from factored.base.statement import quoted
 from factored.data import noise
 from factored.data.fitting.counting import members
-from factored.data.fitting.kinds import PLAIN, Kind, function_values
+from factored.data.fitting.kinds import PLAIN, NodeKind, function_values
 from factored.data.fitting.scores import Scores
 from factored.data.fitting.search import Found
 from factored.data.reading.table import Table
-from factored.data.variables import Role, Variable, unused_name
+from factored.data.variables import Role, TableVariable, unused_name
 from factored.databases.column import spelled
 from factored.databases.networks.equations import equation
 from factored.databases.networks.model import NetworkModel
@@ -33,7 +33,7 @@ __all__ = ["CAVEAT", "Fit", "FittedNode", "fitted_nodes"]
 
 CAVEAT = "It is one model among many, and its arrows are not findings."
 
-_KIND_NAMES = {kind: kind.name.lower() for kind in Kind} | dict.fromkeys(PLAIN, "table")
+_KIND_NAMES = {kind: kind.name.lower() for kind in NodeKind} | dict.fromkeys(PLAIN, "table")
 _MOST_CHANCES_SHOWN = 6
 _LONGEST_FORMULA = 70
 
@@ -54,29 +54,29 @@ class FittedNode:
 
     name: str
     parents: tuple[str, ...]
-    kind: Kind
+    kind: NodeKind
     counts: Floats = field(repr=False)
-    noise: Variable | None = None
-    summary: Variable | None = None
+    noise: TableVariable | None = None
+    summary: TableVariable | None = None
 
-    def laid_out(self, variable: Variable) -> Indices:
+    def laid_out(self, variable: TableVariable) -> Indices:
         """Return the codes of a function of the family, with the axes of `counts`."""
         return np.moveaxis(variable.codes, variable.columns.index(self.name), -1)
 
-    def noise_counts(self, variable: Variable) -> Floats:
+    def noise_counts(self, variable: TableVariable) -> Floats:
         """Return how often each value of a function of the family was seen."""
         codes = self.laid_out(variable).ravel()
         return np.bincount(codes, self.counts.ravel(), len(variable.values)).astype(np.float64)
 
-    def possible(self, variable: Variable) -> Mask:
+    def possible(self, variable: TableVariable) -> Mask:
         """Return which of the column's values go with each setting of the parents and of `variable`."""
         possible: Mask = self.laid_out(variable)[..., None, :] == np.arange(len(variable.values))[:, None]
         return possible
 
     def chances(self) -> Floats:
         """Return the likeliest table of the node's kind. Where no row tells, values are equally likely."""
-        weights = np.ones_like(self.counts) if self.kind is Kind.UNIFORM else self.counts
-        if self.kind is Kind.FUNCTION:
+        weights = np.ones_like(self.counts) if self.kind is NodeKind.UNIFORM else self.counts
+        if self.kind is NodeKind.FUNCTION:
             weights = np.eye(self.counts.shape[-1])[function_values(self.counts)]
         elif self.summary is not None:
             pooled = np.zeros((len(self.summary.values), self.counts.shape[-1]))
@@ -87,7 +87,7 @@ class FittedNode:
             weights = self.noise_counts(self.noise) @ _shares(self.counts[..., None, :] * possible, possible)
         return _shares(weights, np.ones_like(weights))
 
-    def is_noise(self, feature: Variable, codes: Indices) -> bool:
+    def is_noise(self, feature: TableVariable, codes: Indices) -> bool:
         """Return whether a feature splits the rows as `codes` do, and can be drawn apart from the parents."""
         if set(feature.columns) != {*self.parents, self.name}:
             return False
@@ -105,7 +105,7 @@ def _shares(counts: Floats, fallback: Any) -> Floats:
 
 
 def fitted_nodes(
-    table: Table, variables: Sequence[Variable], scores: Scores, found: Found
+    table: Table, variables: Sequence[TableVariable], scores: Scores, found: Found
 ) -> list[FittedNode]:
     """Return a node for each column, parents first. Noise that a feature equals goes by that name."""
     names = [variable.name for variable in variables if variable.role is Role.COLUMN]
@@ -119,6 +119,7 @@ def fitted_nodes(
         if (codes := scores.noise(child, family)) is not None:
             variable = _named_noise(table, node, codes, features, taken)
             node = replace(node, noise=variable)
+            summaries.append(variable)
             taken.add(variable.name)
         if (codes := scores.summary(child, family)) is not None:
             alike = (v for v in summaries if v.columns == parents and np.array_equal(v.codes, codes))
@@ -131,12 +132,12 @@ def fitted_nodes(
 
 
 def _named_noise(
-    table: Table, node: FittedNode, codes: Indices, features: Sequence[Variable], taken: Collection[str]
-) -> Variable:
+    table: Table, node: FittedNode, codes: Indices, features: Sequence[TableVariable], taken: Collection[str]
+) -> TableVariable:
     for feature in features:
         if node.is_noise(feature, codes):
             return feature
-    if node.kind is Kind.COPY:
+    if node.kind is NodeKind.COPY:
         return noise.copied(table, node.name, node.parents, codes, taken)
     return noise.noise(table, node.name, node.parents, node.counts, codes, taken)
 
@@ -166,7 +167,7 @@ class Fit(Displayable):
     {0: 0.2, 1: 0.8}
     """
 
-    def __init__(self, table: Table, nodes: Sequence[FittedNode], copies: Sequence[Variable]) -> None:
+    def __init__(self, table: Table, nodes: Sequence[FittedNode], copies: Sequence[TableVariable]) -> None:
         self._table = table
         self._nodes = [*nodes, *map(self._copy_node, copies)]
         self.parents = {node.name: node.parents for node in self._nodes}
@@ -174,8 +175,8 @@ class Fit(Displayable):
         self._values = {name: table.columns[name].values for name in self.parents}
 
     @staticmethod
-    def _copy_node(copy: Variable) -> FittedNode:
-        return FittedNode(copy.name, copy.columns, Kind.FUNCTION, np.eye(len(copy.values))[copy.codes])
+    def _copy_node(copy: TableVariable) -> FittedNode:
+        return FittedNode(copy.name, copy.columns, NodeKind.FUNCTION, np.eye(len(copy.values))[copy.codes])
 
     @cached_property
     def model(self) -> NetworkModel:
@@ -204,11 +205,11 @@ class Fit(Displayable):
     def _equation(self, node: FittedNode) -> str:
         name, values = quoted(node.name), self._values[node.name]
         free = f"table({', '.join(map(quoted, node.parents))})"
-        if node.kind is Kind.UNIFORM:
+        if node.kind is NodeKind.UNIFORM:
             return f"{name} ~ uniform"
         if not node.parents:
             return f"{name} ~ {_distribution(values, node.counts)}"
-        if node.kind is Kind.FUNCTION:
+        if node.kind is NodeKind.FUNCTION:
             return equation(_model_nodes(node, "")[0], self._values)
         if node.summary is not None:
             return f"{name} ~ table({quoted(node.summary.name)})"
@@ -218,7 +219,7 @@ class Fit(Displayable):
         if node.noise.role is Role.FEATURE:
             shares = _distribution(node.noise.values, counts)
             return f"{name} ~ {free}, such that {quoted(node.noise.name)} ~ {shares} in every row"
-        if node.kind is Kind.COPY:
+        if node.kind is NodeKind.COPY:
             copied = noise.copied_values(self._table, node.name, node.parents, node.laid_out(node.noise))
             return f"{name} is {copied}, with chance {counts[1] / counts.sum():.3g}; else another by {free}"
         word = unused_name("noise", self._values)
@@ -266,7 +267,7 @@ class Fit(Displayable):
 def _model_nodes(node: FittedNode, hidden_name: str) -> list[Node]:
     """Return a column's node in a network model, after that of its noise or summary."""
     size = node.counts.shape[-1]
-    if node.kind is Kind.FUNCTION:
+    if node.kind is NodeKind.FUNCTION:
         return [
             Node(node.name, size, node.parents, tuple(zip(function_values(node.counts).ravel().tolist())))
         ]

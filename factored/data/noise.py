@@ -9,7 +9,7 @@ import numpy as np
 from factored.base.statement import quoted
 from factored.data.fitting.kinds import with_noise
 from factored.data.reading.table import Table
-from factored.data.variables import Role, Variable, in_expression, unused_name
+from factored.data.variables import Role, TableVariable, in_expression, unused_name
 from factored.databases.column import spelled
 from factored.lattice.ground import Floats, Indices
 
@@ -22,7 +22,7 @@ _LONGEST_NAME = 32
 
 def modular_sum(
     table: Table, columns: tuple[str, ...], signs: Sequence[int], taken: Collection[str]
-) -> Variable:
+) -> TableVariable:
     """Return the XOR of bits, or a signed sum of columns of one size, modulo it. Values count by rank."""
     size, *_ = shape = table.shape(columns)
     signs = [sign * signs[-1] for sign in signs]
@@ -43,12 +43,14 @@ def modular_sum(
         )
     meaning = formula if is_literal else f"{formula}, on the ranks of the values"
     expression = formula if is_literal else None
-    return Variable(unused_name(name, taken), Role.FOUND, columns, codes, range(size), meaning, expression)
+    return TableVariable(
+        unused_name(name, taken), Role.FOUND, columns, codes, range(size), meaning, expression
+    )
 
 
 def noise(
     table: Table, child: str, parents: Sequence[str], counts: Floats, ranks: Indices, taken: Collection[str]
-) -> Variable:
+) -> TableVariable:
     """Return the noise of a channel: a modular sum if one fits as well as `ranks`, and otherwise those.
 
     `counts` and `ranks` have an axis for each parent, and a last one for the child.
@@ -56,14 +58,15 @@ def noise(
     columns = tuple(sorted([*parents, child]))
     place, size = columns.index(child), counts.shape[-1]
     # The ranks were chosen from all permutations of each row, and a sum from a few.
-    least = with_noise(counts, ranks) - (counts.size // size - 1) * math.lgamma(size + 1) * (size > 2) - 1e-6
+    freedom = (counts.size // size - 1) * math.lgamma(size + 1) if size > 2 else 0
+    least = with_noise(counts, ranks) - freedom - 1e-6
     sums = [modular_sum(table, columns, signs, taken) for signs in _signs(counts.shape)]
     figures = [with_noise(counts, np.moveaxis(each.codes, place, -1)) for each in sums]
     if sums and max(figures) >= least - 1e-12 * abs(least):
         return sums[figures.index(max(figures))]
     meaning = f"which value {quoted(child)} takes, counted from the likeliest given {_listed(parents)}"
     name = unused_name(f"noise({child})", taken)
-    return Variable(name, Role.FOUND, columns, np.moveaxis(ranks, -1, place), range(size), meaning)
+    return TableVariable(name, Role.FOUND, columns, np.moveaxis(ranks, -1, place), range(size), meaning)
 
 
 def _signs(shape: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
@@ -74,12 +77,12 @@ def _signs(shape: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
 
 def copied(
     table: Table, child: str, parents: Sequence[str], event: Indices, taken: Collection[str]
-) -> Variable:
+) -> TableVariable:
     """Return the event that a column has the one value that `event` marks in each row."""
     columns = tuple(sorted([*parents, child]))
     codes = np.moveaxis(event, -1, columns.index(child))
     meaning = f"1 if {quoted(child)} is {copied_values(table, child, parents, event)}, else 0"
-    return Variable(unused_name(f"copied({child})", taken), Role.FOUND, columns, codes, (0, 1), meaning)
+    return TableVariable(unused_name(f"copied({child})", taken), Role.FOUND, columns, codes, (0, 1), meaning)
 
 
 def copied_values(table: Table, child: str, parents: Sequence[str], event: Indices) -> str:
@@ -95,7 +98,7 @@ def copied_values(table: Table, child: str, parents: Sequence[str], event: Indic
     )
 
 
-def part(column: Variable, classes: Indices, reader: str, taken: Collection[str]) -> Variable:
+def part(column: TableVariable, classes: Indices, reader: str, taken: Collection[str]) -> TableVariable:
     """Return a column with the values merged that `reader` does not tell apart."""
     groups = [
         [column.values[code] for code in np.flatnonzero(classes == each).tolist()]
@@ -105,17 +108,17 @@ def part(column: Variable, classes: Indices, reader: str, taken: Collection[str]
     name = name if len(name) <= _LONGEST_NAME else f"part({column.name})"
     merged = "; ".join(" or ".join(map(spelled, group)) for group in groups)
     meaning = f"as much of {quoted(column.name)} as {quoted(reader)} reads: {merged}"
-    return Variable(
+    return TableVariable(
         unused_name(name, taken), Role.FOUND, column.columns, classes, range(len(groups)), meaning
     )
 
 
-def joint(table: Table, columns: Sequence[str], taken: Collection[str]) -> Variable:
+def joint(table: Table, columns: Sequence[str], taken: Collection[str]) -> TableVariable:
     """Return some sorted columns as one variable, for a rule to speak of."""
     shape, name = table.shape(columns), unused_name(f"joint({','.join(columns)})", taken)
     values, meaning = range(math.prod(shape)), f"{_listed(columns)} together"
     expression = ", ".join(map(in_expression, columns))
-    return Variable(
+    return TableVariable(
         name, Role.CONDITION, tuple(columns), np.reshape(values, shape), values, meaning, expression
     )
 

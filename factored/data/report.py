@@ -15,7 +15,7 @@ from factored.data.variables import Role
 from factored.inference.answers import NO_MODEL, VACUOUS
 from factored.inference.result import Inference
 
-__all__ = ["Report", "supported", "weakest"]
+__all__ = ["Sections", "supported", "weakest"]
 
 Support = Callable[[str, Relation, str], Sequence[Finding]]
 
@@ -56,7 +56,7 @@ def _evidence(findings: Iterable[Finding], *, indent: int) -> Cells:
     return Cells([], [(finding, finding.evidence) for finding in findings], indent)
 
 
-class Report:
+class Sections:
     """The sections of the report. `support` gives the findings under a claim about two variables."""
 
     def __init__(self, inference: Inference, survey: Survey, fit: Fit | None, support: Support) -> None:
@@ -170,7 +170,7 @@ class Report:
             yield from _more(len(rules) - _MOST_LISTED, indent=2)
 
     def _conflict(self) -> Parts:
-        rules = self._survey.rules
+        rules = self._survey.stated
         yield "No model satisfies these rules, so there is no order:"
         yield _evidence((rules[claim] for claim in self._inference.conflict or ()), indent=2)
         if self._is_sampled:

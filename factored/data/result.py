@@ -177,7 +177,7 @@ class Discovery(Inference):
         }
 
     def _parts(self) -> Parts:
-        return report.Report(self, self._survey, self.fit, self._support).parts(
+        return report.Sections(self, self._survey, self.fit, self._support).parts(
             self.derived, self.primitive, self.notes
         )
 

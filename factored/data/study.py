@@ -15,8 +15,8 @@ from factored.base.text import counted
 from factored.data.background import read_background, search_within
 from factored.data.fit import Fit, FittedNode, fitted_nodes
 from factored.data.fitting.counting import Counts, mask_of
-from factored.data.fitting.kinds import Kind
-from factored.data.fitting.scores import Scope, Scores
+from factored.data.fitting.kinds import NodeKind
+from factored.data.fitting.scores import Allowed, Scores
 from factored.data.fitting.search import Found
 from factored.data.reading.table import Table
 from factored.data.variables import Role, named_variables
@@ -92,13 +92,13 @@ class Study:
         OutOfTimeError
             If the deadline passes. A search that was cut short could contradict a longer one.
         """
-        scores = Scores(self.counts, self._scope(), deadline)
+        scores = Scores(self.counts, self._allowed(), deadline)
         found = search_within(scores, self.background, progress)
         nodes = fitted_nodes(self.table, self.variables, scores, found)
         copies = [variable for variable in self.variables if variable.role is Role.FUNCTION]
         return Fitted(scores, found, nodes, Fit(self.table, nodes, copies))
 
-    def _scope(self) -> Scope:
+    def _allowed(self) -> Allowed:
         columns = range(len(self.names))
         varying = mask_of(
             column for column in columns if np.count_nonzero(self.counts.joint(1 << column)) > 1
@@ -109,5 +109,9 @@ class Study:
         for variable in self.variables:
             if variable.role is Role.FEATURE:
                 features[self.background.places[variable.name]].append(variable.codes)
-        kinds = set(Kind) if self.seeks_noise else set(Kind) - {Kind.CHANNEL, Kind.COPY, Kind.SUMMARY}
-        return Scope(parents, self._most_parents, kinds, dict(features))
+        kinds = (
+            set(NodeKind)
+            if self.seeks_noise
+            else set(NodeKind) - {NodeKind.CHANNEL, NodeKind.COPY, NodeKind.SUMMARY}
+        )
+        return Allowed(parents, self._most_parents, kinds, dict(features))

@@ -18,7 +18,7 @@ from factored.lattice.labels import block_count, canonical
 from factored.lattice.partition import Partition
 from factored.sets.construction import argument_axes
 
-__all__ = ["Role", "Variable", "column_variable", "in_expression", "named_variables", "unused_name"]
+__all__ = ["Role", "TableVariable", "column_variable", "in_expression", "named_variables", "unused_name"]
 
 
 class Role(Enum):
@@ -34,7 +34,7 @@ class Role(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Variable:
+class TableVariable:
     """A function of some columns.
 
     Attributes
@@ -71,7 +71,7 @@ class Variable:
         codes = table.columns[self.name].codes if self.role is Role.COLUMN else self.on_rows(table)
         return bool(codes.min() < codes.max())
 
-    def without(self, table: Table, functions: Mapping[str, "Variable"]) -> "Variable":
+    def without(self, table: Table, functions: Mapping[str, "TableVariable"]) -> "TableVariable":
         """Return the same variable, reading in place of each of `functions` the columns that it reads."""
         parts = {
             name: functions[name].without(table, functions) for name in self.columns if name in functions
@@ -95,13 +95,15 @@ class Variable:
         return {"values": [self.values[code] for code in used], "blocks": [blocks[code] for code in used]}
 
 
-def column_variable(table: Table, name: str) -> Variable:
+def column_variable(table: Table, name: str) -> TableVariable:
     """Return a column as a variable."""
     values = table.columns[name].values
-    return Variable(name, Role.COLUMN, (name,), np.arange(len(values)), values)
+    return TableVariable(name, Role.COLUMN, (name,), np.arange(len(values)), values)
 
 
-def named_variables(table: Table, features: Mapping[str, Any] | None) -> tuple[list[Variable], list[str]]:
+def named_variables(
+    table: Table, features: Mapping[str, Any] | None
+) -> tuple[list[TableVariable], list[str]]:
     """Return the columns, their copies and the user's features, and the names of columns that are constant.
 
     A column that a feature reads keeps its own axis of the sample space, even if it is constant or a copy.
@@ -131,18 +133,18 @@ def named_variables(table: Table, features: Mapping[str, Any] | None) -> tuple[l
     return [*sorted(columns, key=lambda column: column.name), *copies, *own], constant
 
 
-def _copy(table: Table, name: str, original: str) -> Variable:
+def _copy(table: Table, name: str, original: str) -> TableVariable:
     source, column = table.columns[original], table.columns[name]
     codes = np.full(len(source.values), column.codes[0], dtype=np.intp)
     codes[source.codes] = column.codes
     is_verbatim = [column.values[code] for code in codes] == list(source.values)
     expression = in_expression(original) if is_verbatim else None
-    return Variable(
+    return TableVariable(
         name, Role.FUNCTION, (original,), codes, column.values, f"a copy of {original}", expression
     )
 
 
-def _feature(table: Table, name: str, definition: Any) -> Variable:
+def _feature(table: Table, name: str, definition: Any) -> TableVariable:
     names = list(table.columns)
     if name in names:
         raise InputError("a column has that name")
@@ -167,8 +169,10 @@ def _feature(table: Table, name: str, definition: Any) -> Variable:
     found = space.language.whole.column(name)
     codes = found.codes.astype(np.intp).reshape(table.shape(columns))
     if isinstance(definition, str):
-        return Variable(name, Role.FEATURE, columns, codes, found.values, definition, definition)
-    return Variable(name, Role.FEATURE, columns, codes, found.values, f"a function of {', '.join(columns)}")
+        return TableVariable(name, Role.FEATURE, columns, codes, found.values, definition, definition)
+    return TableVariable(
+        name, Role.FEATURE, columns, codes, found.values, f"a function of {', '.join(columns)}"
+    )
 
 
 def _listed_blocks(columns: str | Sequence[str], partition: Partition) -> tuple[list[str], dict[str, Any]]:

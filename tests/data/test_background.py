@@ -40,6 +40,12 @@ def test_the_fit_is_a_model_of_any_rule_that_the_rows_allow(seed):
             assert not result.database.violations(result.fit.model)
 
 
+def test_a_rule_may_spell_a_value_in_any_way_that_a_database_takes():
+    table = FAIR_XOR | {"X": np.array(["off", "on"])[FAIR_XOR["X"]]}
+    answer = ff.discover(table, counts="n", rules=["Y not _|_ Y | X = on"]).ask("Y not _|_ Y | X = on")
+    assert [finding.evidence for finding in answer.findings] == ["given as background"]
+
+
 def test_an_orthogonality_removes_a_weak_edge():
     table = {"X": [0, 0, 1, 1], "Y": [0, 1, 0, 1], "n": [31_000, 29_000, 20_250, 19_750]}
     assert any(ff.data.fit_network(table, counts="n").parents.values())
@@ -53,6 +59,7 @@ def test_an_orthogonality_removes_a_weak_edge():
         ({"randomised": "x"}, "randomised: unknown column 'x'"),
         ({"rules": ["X _|_ W"]}, "unknown variable 'W'"),
         ({"rules": ["X before Y"]}, "orthogonal, or that they are not"),
+        ({"rules": ["X not _|_ Y", "Y _|_ X"]}, "and its opposite"),
         ({"rules": [3]}, "rule '3'"),
     ],
 )

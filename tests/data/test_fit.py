@@ -48,8 +48,8 @@ def test_no_time_is_an_error():
 
 def test_the_pictures(tmp_path):
     result = ff.discover(COPY, counts="n")
-    for draw, word in (ff.draw.fit, "partial copy"), (ff.draw.order, "copied(heard)"):
+    for draw, word in (ff.draw.fit, "partial copy"), (ff.draw.order, "found"):
         texts = " ".join(text.get_text() for axes in draw(result).axes for text in axes.texts)
-        assert word in texts
+        assert word in texts and "proved" not in texts
     with pytest.raises(ff.InputError, match="time ran out"):
         ff.draw.fit(ff.discover(COPY, counts="n", time_limit=0))

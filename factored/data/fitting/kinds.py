@@ -16,7 +16,7 @@ from factored.lattice.ground import Floats, Indices
 
 __all__ = [
     "PLAIN",
-    "Kind",
+    "NodeKind",
     "channel_noise",
     "copy_event",
     "function_values",
@@ -27,7 +27,7 @@ __all__ = [
 ]
 
 
-class Kind(IntEnum):
+class NodeKind(IntEnum):
     """How a column depends on its parents."""
 
     TABLE = 0
@@ -50,7 +50,7 @@ class Kind(IntEnum):
     """No parents, and equal chances. A fair coin with a weak effect would otherwise pass for noise."""
 
 
-PLAIN = frozenset({Kind.TABLE, Kind.WEAK, Kind.MIRRORED})
+PLAIN = frozenset({NodeKind.TABLE, NodeKind.WEAK, NodeKind.MIRRORED})
 """The kinds that give no variable. All are shown as tables."""
 
 _CONCENTRATIONS = np.array([1.0, 0.25])[:, None, None, None]
@@ -70,25 +70,25 @@ _LOSS_FROM_A_TIE = 2.0
 def likelihoods(counts: Floats) -> Floats:
     """Return a figure for each kind, for each of a stack of families of one shape; -inf if it cannot be."""
     rows = counts.reshape(len(counts), -1, counts.shape[-1])
-    found = np.full((len(counts), len(Kind)), -np.inf)
-    found[:, Kind.TABLE] = _free(rows)
+    found = np.full((len(counts), len(NodeKind)), -np.inf)
+    found[:, NodeKind.TABLE] = _free(rows)
     if max(counts.shape[1:]) > 2:
-        found[:, Kind.MIRRORED] = _mirrored(rows)
+        found[:, NodeKind.MIRRORED] = _mirrored(rows)
     if counts.ndim == 2:
-        found[:, Kind.UNIFORM] = -counts.sum(axis=1) * math.log(counts.shape[-1])
+        found[:, NodeKind.UNIFORM] = -counts.sum(axis=1) * math.log(counts.shape[-1])
         return found
     row_totals = rows.sum(axis=2)
     rows_seen = (row_totals > 0).sum(axis=1)
     is_function = (rows > 0).sum(axis=(1, 2)) == rows_seen
-    found[:, Kind.WEAK] = _weak(rows, row_totals, rows_seen)
-    found[:, Kind.CHANNEL] = _channel(counts, rows, rows_seen, found[:, Kind.TABLE] - _HOPELESS)
+    found[:, NodeKind.WEAK] = _weak(rows, row_totals, rows_seen)
+    found[:, NodeKind.CHANNEL] = _channel(counts, rows, rows_seen, found[:, NodeKind.TABLE] - _HOPELESS)
     if counts.ndim == 3 and max(3, counts.shape[1]) <= counts.shape[2]:
-        found[:, Kind.COPY] = _copies(counts)[0]
+        found[:, NodeKind.COPY] = _copies(counts)[0]
     if (codes := parity(counts.shape[1:-1])) is not None:
-        found[:, Kind.SUMMARY] = with_summary(counts, codes)
+        found[:, NodeKind.SUMMARY] = with_summary(counts, codes)
     for family in np.flatnonzero(is_function):
-        found[family, [Kind.CHANNEL, Kind.COPY]] = -np.inf
-        found[family, Kind.FUNCTION] = _function(counts[family])
+        found[family, [NodeKind.CHANNEL, NodeKind.COPY]] = -np.inf
+        found[family, NodeKind.FUNCTION] = _function(counts[family])
     return found
 
 

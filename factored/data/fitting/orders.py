@@ -11,7 +11,7 @@ from itertools import islice
 
 from factored.data.fitting.counting import members
 from factored.data.fitting.kinds import PLAIN
-from factored.data.fitting.scores import Network, Scores
+from factored.data.fitting.scores import Families, Scores
 
 __all__ = ["Order", "ancestors", "parents_first", "reversals"]
 
@@ -34,7 +34,7 @@ class Order:
             self._earlier[column] = earlier
             earlier |= 1 << column
 
-    def network(self) -> Network:
+    def network(self) -> Families:
         """Return the network in which each column has its best family among the earlier ones."""
         return tuple(self._scores.best(column, earlier)[1] for column, earlier in enumerate(self._earlier))
 
@@ -77,7 +77,7 @@ class Order:
         return True
 
 
-def parents_first(network: Network, order: Iterable[int]) -> list[int]:
+def parents_first(network: Families, order: Iterable[int]) -> list[int]:
     """Return an order with each column's parents pulled in front of it, where they are not already."""
     placed: dict[int, None] = {}
 
@@ -92,7 +92,7 @@ def parents_first(network: Network, order: Iterable[int]) -> list[int]:
     return list(placed)
 
 
-def ancestors(network: Network, order: Iterable[int]) -> list[int]:
+def ancestors(network: Families, order: Iterable[int]) -> list[int]:
     """Return the set of each column's ancestors, itself included."""
     found = [1 << column for column in range(len(network))]
     for column in order:
@@ -101,7 +101,7 @@ def ancestors(network: Network, order: Iterable[int]) -> list[int]:
     return found
 
 
-def reversals(network: Network, order: Sequence[int], parent: int, child: int) -> Iterator[list[int]]:
+def reversals(network: Families, order: Sequence[int], parent: int, child: int) -> Iterator[list[int]]:
     """Yield orders in which an edge is turned round: alone, and with each of a few paths up to a root."""
     above = ancestors(network, order)
     for path in dict.fromkeys([(parent,), *islice(_paths_to_roots(network, parent), _MOST_PATHS)]):
@@ -117,7 +117,7 @@ def reversals(network: Network, order: Sequence[int], parent: int, child: int) -
         yield [*swapped[: order.index(first)], child, *swapped[order.index(first) :]]
 
 
-def _paths_to_roots(network: Network, start: int) -> Iterator[tuple[int, ...]]:
+def _paths_to_roots(network: Families, start: int) -> Iterator[tuple[int, ...]]:
     """Yield a shortest path up to each root, nearest first."""
     paths: list[tuple[int, ...]] = [(start,)]
     seen = 1 << start

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from factored.data.fitting.counting import mask_of, members
-from factored.data.fitting.kinds import Kind
+from factored.data.fitting.kinds import NodeKind
 from factored.data.fitting.orders import ancestors
-from factored.data.fitting.scores import Family, Network, Scores
+from factored.data.fitting.scores import Families, Family, Scores
 from factored.data.fitting.search import Found
 from factored.lattice.ground import Indices
 from factored.lattice.labels import is_function_of
@@ -31,7 +31,7 @@ class Rival(NamedTuple):
 class Graphs:
     """Many graphs on the same nodes. Each edge holds the set of graphs that have it."""
 
-    def __init__(self, network: Network, changes: Iterable[Mapping[int, Family]] = ()) -> None:
+    def __init__(self, network: Families, changes: Iterable[Mapping[int, Family]] = ()) -> None:
         self._parents: list[dict[int, int]] = [defaultdict(int) for _ in network]
         self._children: list[dict[int, int]] = [defaultdict(int) for _ in network]
         self._connected: dict[tuple[int, frozenset[int]], list[int]] = {}
@@ -131,13 +131,13 @@ class Rivals(Graphs):
         tally = Counter(family.kind for family in found.network if family.parents)
         for child, own in enumerate(found.network):
             others = tally - Counter([own.kind] if own.parents else [])
-            priors = [scores.kind_prior(others[kind], others.total()) for kind in Kind]
+            priors = [scores.kind_prior(others[kind], others.total()) for kind in NodeKind]
             own_score = scores.without_kind_prior(child, own) + (priors[own.kind] if own.parents else 0)
             below = sum(1 << column for column in scores.columns if above[column] >> child & 1)
             for parents, likelihoods in scores.known(child).items():
                 if parents & below or own_score - max(likelihoods) >= self.horizon:
                     continue
-                for family in (Family(parents, kind) for kind in Kind):
+                for family in (Family(parents, kind) for kind in NodeKind):
                     score = scores.without_kind_prior(child, family) + (priors[family.kind] if parents else 0)
                     if own_score - score < self.horizon and family != own:
                         yield Rival(own_score - score, {child: family})
@@ -166,7 +166,7 @@ class Rivals(Graphs):
         parents, lacking = self._network[child].parents, 0
         for number in members(self.changing[child]):
             families = dict(enumerate(self._network)) | dict(self._rivals[number].changes)
-            functions = {column: f.parents for column, f in families.items() if f.kind is Kind.FUNCTION}
+            functions = {column: f.parents for column, f in families.items() if f.kind is NodeKind.FUNCTION}
             is_solved_otherwise = any(read | 1 << c == parents | 1 << child for c, read in functions.items())
             if not (is_solved_otherwise or _determined(parents, functions) >> child & 1):
                 lacking |= 1 << number
@@ -185,15 +185,15 @@ class Rivals(Graphs):
     def _parameters(self, child: int, family: Family) -> int:
         counts = self._scores.counts
         rows, free = counts.cells(family.parents), counts.sizes[child] - 1
-        if family.kind in {Kind.UNIFORM, Kind.FUNCTION}:
+        if family.kind in {NodeKind.UNIFORM, NodeKind.FUNCTION}:
             return 0
         if (summary := self._scores.summary(child, family)) is not None:
             return (int(summary.max()) + 1) * free
-        if family.kind is Kind.MIRRORED:
+        if family.kind is NodeKind.MIRRORED:
             return rows * free // 2
-        if family.kind is Kind.COPY:
+        if family.kind is NodeKind.COPY:
             return 1 + rows * (free - 1)
-        return rows * free if family.kind in {Kind.TABLE, Kind.WEAK} else free
+        return rows * free if family.kind in {NodeKind.TABLE, NodeKind.WEAK} else free
 
 
 def _determined(known: int, functions: Mapping[int, int]) -> int:

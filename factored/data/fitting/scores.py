@@ -11,7 +11,7 @@ import numpy as np
 from factored.base.deadline import Deadline
 from factored.data.fitting.counting import Counts, members
 from factored.data.fitting.kinds import (
-    Kind,
+    NodeKind,
     channel_noise,
     copy_event,
     likelihoods,
@@ -21,14 +21,14 @@ from factored.data.fitting.kinds import (
 )
 from factored.lattice.ground import Floats, Indices
 
-__all__ = ["MAX_CELLS", "Family", "Network", "Scope", "Scores"]
+__all__ = ["MAX_CELLS", "Allowed", "Families", "Family", "Scores"]
 
 MAX_CELLS = 2**14
 """The most combinations of values of a column and its parents."""
 _PSEUDO_COUNT = 0.5
 """Jeffreys's prior on the share of nodes that have each kind."""
-_KINDS = list(Kind)
-_KINDS_OF_CHILD = [kind for kind in Kind if kind is not Kind.UNIFORM]
+_KINDS = list(NodeKind)
+_KINDS_OF_CHILD = [kind for kind in NodeKind if kind is not NodeKind.UNIFORM]
 _MOST_STACKED_CELLS = 2**16
 _GROUP = 3
 """Pairs are counted for so many children at a time."""
@@ -40,14 +40,14 @@ class Family(NamedTuple):
     """A column's parents, as a bit mask, and how it depends on them."""
 
     parents: int
-    kind: Kind
+    kind: NodeKind
 
 
-Network: TypeAlias = tuple[Family, ...]
+Families: TypeAlias = tuple[Family, ...]
 """A family for each column."""
 
 
-class Scope(NamedTuple):
+class Allowed(NamedTuple):
     """The families that may be used.
 
     Attributes
@@ -62,7 +62,7 @@ class Scope(NamedTuple):
 
     parents: list[int]
     most_parents: int
-    kinds: Collection[Kind]
+    kinds: Collection[NodeKind]
     features: Mapping[int, Sequence[Indices]]
 
 
@@ -80,31 +80,31 @@ class Scores:
         What `weigh` has cost so far, in units of about a sixth of a millisecond.
     """
 
-    def __init__(self, counts: Counts, scope: Scope, deadline: Deadline) -> None:
-        self.counts, self.scope, self._deadline = counts, scope, deadline
+    def __init__(self, counts: Counts, allowed: Allowed, deadline: Deadline) -> None:
+        self.counts, self.allowed, self._deadline = counts, allowed, deadline
         self.columns = range(len(counts.sizes))
         self.work = 0.0
         self.neighbours = [0 for _ in self.columns]
         self._likelihoods: list[dict[int, list[float]]] = [{} for _ in self.columns]
         self._parent_priors = [-math.log(math.comb(len(self.columns) - 1, size)) for size in self.columns]
-        self._barred_kinds = [kind for kind in Kind if kind not in scope.kinds]
-        self._tally = Counter[Kind]()
+        self._barred_kinds = [kind for kind in NodeKind if kind not in allowed.kinds]
+        self._tally = Counter[NodeKind]()
         self.expect_kinds_of(())
         self.weigh_all((child, 0) for child in self.columns)
 
-    def expect_kinds_of(self, network: Network) -> None:
+    def expect_kinds_of(self, network: Families) -> None:
         """Take the prior of the kinds from a network, until the next call. `of_network` needs none."""
         tally = Counter(family.kind for family in network if family.parents)
         if tally == self._tally and network:
             return
         self._tally = tally
-        self._kind_priors = np.array([self.kind_prior(tally[kind], tally.total()) for kind in Kind])
+        self._kind_priors = np.array([self.kind_prior(tally[kind], tally.total()) for kind in NodeKind])
         self._scored: list[dict[int, tuple[float, Family]]] = [{} for _ in self.columns]
         self._ranked: list[list[tuple[float, Family]]] = [[] for _ in self.columns]
         self._best: list[dict[int, tuple[float, Family]]] = [{} for _ in self.columns]
         families = [(child, parents) for child, known in enumerate(self._likelihoods) for parents in known]
         figures = [row for known in self._likelihoods for row in known.values()]
-        self._rank(families, np.array(figures).reshape(-1, len(Kind)))
+        self._rank(families, np.array(figures).reshape(-1, len(NodeKind)))
 
     @staticmethod
     def kind_prior(alike: int, others: int) -> float:
@@ -116,10 +116,10 @@ class Scores:
         likelihood = self._likelihoods[child][family.parents][family.kind]
         return likelihood + self._parent_priors[family.parents.bit_count()]
 
-    def of_network(self, network: Network) -> float:
+    def of_network(self, network: Families) -> float:
         """Return the score of a network whose families are known."""
         score = sum(self.without_kind_prior(child, family) for child, family in enumerate(network))
-        tally = [0] * len(Kind)
+        tally = [0] * len(NodeKind)
         for others, kind in enumerate(family.kind for family in network if family.parents):
             score += self.kind_prior(tally[kind], others)
             tally[kind] += 1
@@ -149,7 +149,7 @@ class Scores:
     def forbid(self, one: int, other: int) -> None:
         """Allow no edge between two columns from now on."""
         for parent, child in (one, other), (other, one):
-            self.scope.parents[child] &= ~(1 << parent)
+            self.allowed.parents[child] &= ~(1 << parent)
             known = self._likelihoods[child]
             self._likelihoods[child] = {each: known[each] for each in known if not each >> parent & 1}
         self.expect_kinds_of(())
@@ -212,8 +212,8 @@ class Scores:
         return parents not in self._likelihoods[child] and (
             not parents
             or (
-                not parents & ~self.scope.parents[child]
-                and parents.bit_count() <= self.scope.most_parents
+                not parents & ~self.allowed.parents[child]
+                and parents.bit_count() <= self.allowed.most_parents
                 and self.counts.cells(parents | 1 << child) <= MAX_CELLS
             )
         )
@@ -222,38 +222,38 @@ class Scores:
         figures = likelihoods(np.array([counts for _, _, counts in stack]))
         figures[:, self._barred_kinds] = -np.inf
         families = [(child, parents) for child, parents, _ in stack]
-        for row, (child, parents) in zip(figures, families, strict=True) if self.scope.features else ():
+        for row, (child, parents) in zip(figures, families, strict=True) if self.allowed.features else ():
             for codes in self._features(child, parents):
-                row[Kind.FEATURE] = max(
-                    row[Kind.FEATURE], with_noise(self.counts.family(child, parents), codes)
+                row[NodeKind.FEATURE] = max(
+                    row[NodeKind.FEATURE], with_noise(self.counts.family(child, parents), codes)
                 )
-            for codes in self.scope.features.get(parents, ()):
+            for codes in self.allowed.features.get(parents, ()):
                 [figure] = with_summary(self.counts.family(child, parents)[None], codes)
                 is_coarser = codes.max() + 1 < codes.size
-                row[Kind.SUMMARY] = max(row[Kind.SUMMARY], figure if is_coarser else -np.inf)
+                row[NodeKind.SUMMARY] = max(row[NodeKind.SUMMARY], figure if is_coarser else -np.inf)
         for (child, parents), row in zip(families, figures.tolist(), strict=True):
             self._likelihoods[child][parents] = row
         self._rank(families, figures)
 
     def _features(self, child: int, parents: int) -> list[Indices]:
         place = (parents & (1 << child) - 1).bit_count()
-        features = self.scope.features.get(parents | 1 << child, ()) if parents else ()
+        features = self.allowed.features.get(parents | 1 << child, ()) if parents else ()
         return [np.moveaxis(codes, place, -1) for codes in features]
 
     def noise(self, child: int, family: Family) -> Indices | None:
         """Return the variable that a family makes independent of its parents, as a code for each cell."""
-        if family.kind not in {Kind.CHANNEL, Kind.COPY, Kind.FEATURE}:
+        if family.kind not in {NodeKind.CHANNEL, NodeKind.COPY, NodeKind.FEATURE}:
             return None
         counts = self.counts.family(child, family.parents)
-        if family.kind is Kind.FEATURE:
+        if family.kind is NodeKind.FEATURE:
             return max(self._features(child, family.parents), key=lambda codes: with_noise(counts, codes))
-        return channel_noise(counts) if family.kind is Kind.CHANNEL else copy_event(counts)
+        return channel_noise(counts) if family.kind is NodeKind.CHANNEL else copy_event(counts)
 
     def summary(self, child: int, family: Family) -> Indices | None:
         """Return the function of its parents on which a family's rows hang, as a code for each row."""
-        if family.kind is not Kind.SUMMARY:
+        if family.kind is not NodeKind.SUMMARY:
             return None
         counts = self.counts.family(child, family.parents)
-        options = [*self.scope.features.get(family.parents, ()), parity(counts.shape[:-1])]
+        options = [*self.allowed.features.get(family.parents, ()), parity(counts.shape[:-1])]
         possible = (codes for codes in options if codes is not None and codes.max() + 1 < codes.size)
         return max(possible, key=lambda codes: float(with_summary(counts[None], codes)[0]))

@@ -9,10 +9,10 @@ import numpy as np
 
 from factored.base.progress import Progress
 from factored.data.fitting.counting import mask_of, members
-from factored.data.fitting.kinds import PLAIN, Kind, channel_noise
+from factored.data.fitting.kinds import PLAIN, NodeKind, channel_noise
 from factored.data.fitting.orders import Order, parents_first, reversals
 from factored.data.fitting.proposals import determining_sets, hidden_triples
-from factored.data.fitting.scores import Family, Network, Scores
+from factored.data.fitting.scores import Families, Family, Scores
 from factored.lattice.labels import canonical
 
 __all__ = ["Found", "search"]
@@ -23,7 +23,7 @@ _COLUMNS_PER_BATCH = 40
 _MOST_WEIGHED_AHEAD = 15
 _NEAR = 30.0
 """A change of kinds does not make up more than this."""
-_TELLING = {Kind.CHANNEL, Kind.COPY, Kind.FEATURE, Kind.SUMMARY}
+_TELLING = {NodeKind.CHANNEL, NodeKind.COPY, NodeKind.FEATURE, NodeKind.SUMMARY}
 _WORK_PER_COLUMN = 700
 """About a tenth of a second. Sparse networks need less than half of it."""
 _MANY_PARENTS = 3
@@ -35,9 +35,9 @@ _LEAST_GAIN = 0.1
 class Found:
     """The best network, its columns with parents first, and the score of each network that was met."""
 
-    network: Network
+    network: Families
     order: list[int]
-    met: dict[Network, float]
+    met: dict[Families, float]
     is_final: bool = False
 
     @property
@@ -78,7 +78,7 @@ def _is_overworked(scores: Scores) -> bool:
     return scores.work > _WORK_PER_COLUMN * len(scores.columns)
 
 
-def _offer(found: Found, scores: Scores, network: Network, order: Sequence[int]) -> None:
+def _offer(found: Found, scores: Scores, network: Families, order: Sequence[int]) -> None:
     network = _with_noise_columns_first(network, scores)
     if network not in found.met:
         found.met[network] = scores.of_network(network)
@@ -86,19 +86,22 @@ def _offer(found: Found, scores: Scores, network: Network, order: Sequence[int])
         found.network, found.order = network, parents_first(network, order)
 
 
-def _with_noise_columns_first(network: Network, scores: Scores) -> Network:
+def _with_noise_columns_first(network: Families, scores: Scores) -> Families:
     """Restate a column that is a function of a family, and equals its noise, as a root and one more parent.
 
     Both say the same. Were both kept, each would stand as a rival against the other.
     """
     for column, (read, kind) in enumerate(network):
-        for child in members(read) if kind is Kind.FUNCTION else ():
+        for child in members(read) if kind is NodeKind.FUNCTION else ():
             parents = network[child].parents
-            if network[child].kind is not Kind.CHANNEL or parents | 1 << child != read:
+            if network[child].kind is not NodeKind.CHANNEL or parents | 1 << child != read:
                 continue
             scores.weigh(child, [widened := parents | 1 << column])
             restated = list(network)
-            restated[column], restated[child] = scores.scored(column, 0)[1], Family(widened, Kind.FUNCTION)
+            restated[column], restated[child] = (
+                scores.scored(column, 0)[1],
+                Family(widened, NodeKind.FUNCTION),
+            )
             if widened in scores.known(child) and _is_noise(column, child, network[child], scores):
                 network = tuple(restated)
                 break
@@ -127,7 +130,7 @@ def _link_first_neighbours(scores: Scores, progress: Progress) -> None:
         scores.weigh(child, [parents])
         if _is_better(scores, child, parents, 0):
             scores.link(parents | 1 << child)
-    proposed = dict.fromkeys([*hidden_triples(scores.counts), *scores.scope.features])
+    proposed = dict.fromkeys([*hidden_triples(scores.counts), *scores.allowed.features])
     families = [(child, columns ^ 1 << child) for columns in proposed for child in members(columns)]
     scores.weigh_all((child, each) for child, parents in families for each in [parents, *_one_fewer(parents)])
     for child, parents in families:
@@ -160,7 +163,7 @@ def _is_better(scores: Scores, child: int, parents: int, than: int) -> bool:
     return parents in scores.known(child) and scores.scored(child, parents)[0] > scores.scored(child, than)[0]
 
 
-def _try_every_further_parent(scores: Scores, network: Network, progress: Progress) -> bool:
+def _try_every_further_parent(scores: Scores, network: Families, progress: Progress) -> bool:
     """Link the columns of each family, and each column that would improve one. Return whether any is new."""
     before = list(scores.neighbours)
     for children in _batches(scores, "trying further parents", progress):
@@ -205,12 +208,18 @@ def _offer_other_kinds(found: Found, scores: Scores) -> None:
         likeliest = tuple(
             family
             if family == own
-            else Family(family.parents, Kind(int(np.argmax(scores.known(c)[family.parents]))))
+            else Family(family.parents, NodeKind(int(np.argmax(scores.known(c)[family.parents]))))
             for c, (family, own) in enumerate(zip(network, found.network, strict=True))
         )
-        for variant in likeliest, _as_tables(network, _TELLING), _as_tables(network, {*_TELLING, Kind.WEAK}):
+        for variant in (
+            likeliest,
+            _as_tables(network, _TELLING),
+            _as_tables(network, {*_TELLING, NodeKind.WEAK}),
+        ):
             _offer(found, scores, variant, found.order)
 
 
-def _as_tables(network: Network, kinds: Collection[Kind]) -> Network:
-    return tuple(Family(family.parents, Kind.TABLE) if family.kind in kinds else family for family in network)
+def _as_tables(network: Families, kinds: Collection[NodeKind]) -> Families:
+    return tuple(
+        Family(family.parents, NodeKind.TABLE) if family.kind in kinds else family for family in network
+    )

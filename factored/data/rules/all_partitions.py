@@ -8,13 +8,12 @@ from itertools import combinations, combinations_with_replacement, count, islice
 import numpy as np
 
 from factored.base.claim import Claim, Relation
-from factored.data.findings import Finding, Survey
+from factored.data.findings import Finding, Survey, subject
 from factored.data.noise import modular_sum
-from factored.data.rules.ledger import subject
 from factored.data.testing.evidence import Decision
 from factored.data.testing.exact import decide_exactly
 from factored.data.testing.rectangles import MAX_OUTCOMES, Rectangle, Squares
-from factored.data.variables import Role, Variable
+from factored.data.variables import Role, TableVariable
 from factored.databases import space
 from factored.databases.column import spelled
 from factored.databases.events import Split, from_mask, split_of, to_mask, union
@@ -43,7 +42,7 @@ def stages(survey: Survey, *, with_sums: bool) -> Iterator[Survey]:
     if len(survey.table.weights) < math.prod(survey.table.shape(survey.columns)):
         note = "The sample space leaves out the outcomes of probability 0; proofs may use that."
         survey = replace(survey, only_possible=True).noting(note)
-    builder = _Builder(survey, with_sums)
+    builder = _Completer(survey, with_sums)
     rectangles = list(islice(builder.squares.rectangles(), MAX_RECTANGLES + 1))
     done = 0
     while (batch := rectangles[done : min(max(2 * done, 4), MAX_RECTANGLES)]) or not rectangles:
@@ -60,7 +59,7 @@ def _spelled(outcome: Mapping[str, object]) -> str:
     return spelled((first, *rest) if rest else first)
 
 
-class _Builder:
+class _Completer:
     """Names the sides and conditions of rectangles, and decides the candidates that the new names bring."""
 
     def __init__(self, survey: Survey, with_sums: bool) -> None:
@@ -146,7 +145,7 @@ class _Builder:
                 return self._add(parity, labels)
         return self._define("U", Role.FOUND, split)
 
-    def _parities(self) -> Iterator[Variable]:
+    def _parities(self) -> Iterator[TableVariable]:
         bits = [
             name for name in self._survey.columns if self._with_sums and self._table.shape([name]) == (2,)
         ]
@@ -157,7 +156,7 @@ class _Builder:
     def _taken(self) -> set[str]:
         return {*self._table.columns, *self._labels}
 
-    def _add(self, variable: Variable, labels: Indices) -> str:
+    def _add(self, variable: TableVariable, labels: Indices) -> str:
         self._variables.append(variable)
         self._labels[variable.name] = labels
         return variable.name
@@ -174,7 +173,7 @@ class _Builder:
         values = np.argmax([to_mask(block, self._size) for block in blocks], axis=0)
         codes = np.full(table.shape(columns), -1)
         codes.flat[table.cells(columns)] = values
-        variable = Variable(name, role, columns, codes, range(len(blocks)))
+        variable = TableVariable(name, role, columns, codes, range(len(blocks)))
         listed = enumerate(variable.blocks(table)["blocks"])
         cases = "; ".join(f"{value} on {' '.join(map(_spelled, block))}" for value, block in listed)
         return self._add(replace(variable, meaning=f"by ({', '.join(columns)}): {cases}"), canonical(values))

@@ -9,13 +9,13 @@ from typing import NamedTuple
 from factored.base.statement import quoted
 from factored.data.findings import Finding
 from factored.data.fitting.counting import members
-from factored.data.fitting.kinds import PLAIN, Kind
+from factored.data.fitting.kinds import PLAIN, NodeKind
 from factored.data.fitting.rivals import BEST, Rival, Rivals
 from factored.data.fitting.scores import Family
 from factored.data.study import Fitted, Study
-from factored.data.testing.candidates import Candidate, Tester
+from factored.data.testing.candidates import CandidateRule, Tester
 from factored.data.testing.evidence import Decision, Evidence
-from factored.data.variables import Variable
+from factored.data.variables import TableVariable
 from factored.lattice.ground import Indices
 
 __all__ = ["Hearing", "Jury"]
@@ -24,15 +24,15 @@ _LEAST_HORIZON = math.log(999)
 """Rivals are sought up to at least these log odds, so that a confidence can reach 99.9%."""
 _MOST_CHANGES_SHOWN = 3
 _PHRASES = {
-    Kind.TABLE: "{child} is any table of {parents}",
-    Kind.WEAK: "{child} depends weakly on {parents}",
-    Kind.CHANNEL: "{child} is {parents} with noise",
-    Kind.COPY: "{child} at times copies {parents}",
-    Kind.FUNCTION: "{child} is a function of {parents}",
-    Kind.FEATURE: "{child} follows {parents} through a feature",
-    Kind.SUMMARY: "{child} reads only a summary of {parents}",
-    Kind.MIRRORED: "{child} is a symmetric table of {parents}",
-    Kind.UNIFORM: "{child} comes first, with equal chances",
+    NodeKind.TABLE: "{child} is any table of {parents}",
+    NodeKind.WEAK: "{child} depends weakly on {parents}",
+    NodeKind.CHANNEL: "{child} is {parents} with noise",
+    NodeKind.COPY: "{child} at times copies {parents}",
+    NodeKind.FUNCTION: "{child} is a function of {parents}",
+    NodeKind.FEATURE: "{child} follows {parents} through a feature",
+    NodeKind.SUMMARY: "{child} reads only a summary of {parents}",
+    NodeKind.MIRRORED: "{child} is a symmetric table of {parents}",
+    NodeKind.UNIFORM: "{child} comes first, with equal chances",
 }
 
 
@@ -76,7 +76,7 @@ class Jury:
         return self._rivals(max(self._near.horizon, math.log(self.threshold)))
 
     def introduce(
-        self, variable: Variable, noise_of: str | None = None, codes: Indices | None = None
+        self, variable: TableVariable, noise_of: str | None = None, codes: Indices | None = None
     ) -> None:
         """Make a function of the columns known. If it is a column's noise, give its `codes` too."""
         reads = [self._nodes[name] for name in variable.columns]
@@ -88,24 +88,26 @@ class Jury:
                 reads, child, self._near.with_noise(child, codes)
             )
 
-    def route(self, column: str, summary: Variable) -> None:
+    def route(self, column: str, summary: TableVariable) -> None:
         """Say that in the fit a column reads its parents only through a variable."""
         if summary.name not in self._nodes:
             self.introduce(summary)
         child = self._nodes[column]
         self._near.route(child, self._nodes[summary.name], self._near.everyone & ~self._near.changing[child])
 
-    def _connecting(self, rivals: Rivals, candidate: Candidate) -> int:
+    def _connecting(self, rivals: Rivals, candidate: CandidateRule) -> int:
         left, right, given = candidate
         return rivals.connecting(
             self._nodes[left.name], self._nodes[right.name], [self._nodes[v.name] for v in given]
         )
 
-    def is_separated(self, candidate: Candidate) -> bool:
+    def is_separated(self, candidate: CandidateRule) -> bool:
         """Return whether the fit's graph makes the two sides orthogonal."""
         return not self._connecting(self._near, candidate) & BEST
 
-    def orthogonalities(self, candidates: Sequence[Candidate], *, among_many: bool = False) -> list[Hearing]:
+    def orthogonalities(
+        self, candidates: Sequence[CandidateRule], *, among_many: bool = False
+    ) -> list[Hearing]:
         """Hear the candidates that the fit makes orthogonal. Columns `among_many` need `threshold`."""
         heard = [each for each in candidates if self.is_separated(each) and self.tester.can_test(each)]
         hearings = []
@@ -122,7 +124,7 @@ class Jury:
             hearings.append(hearing)
         return hearings
 
-    def _heard_again(self, hearing: Hearing, candidate: Candidate) -> Hearing:
+    def _heard_again(self, hearing: Hearing, candidate: CandidateRule) -> Hearing:
         """Hold a finding that has the confidence to `threshold` too."""
         needed, has_near_rival = math.log(self.threshold), hearing.finding.rival is not None
         rivals = self._near if has_near_rival or self._near.horizon >= needed else self._far
@@ -151,7 +153,7 @@ class Jury:
             return 1.0
         return round(0.5 * (1 + math.tanh(min(log_odds, self._near.horizon) / 2)), 9)
 
-    def dependences(self, candidates: Sequence[Candidate]) -> list[Finding]:
+    def dependences(self, candidates: Sequence[CandidateRule]) -> list[Finding]:
         """Test the candidates that the fit's graph connects. The rows show a dependence by themselves."""
         heard = [
             each
@@ -173,7 +175,7 @@ class Jury:
         """Return whether a network with further noise, and fewer parameters, is close behind the fit."""
         return any(
             self._near.extra_parameters(rival) < 0
-            and any(family.kind in {Kind.CHANNEL, Kind.COPY} for family in rival.changes.values())
+            and any(family.kind in {NodeKind.CHANNEL, NodeKind.COPY} for family in rival.changes.values())
             for rival in self._near.within(self._log_odds)
         )
 

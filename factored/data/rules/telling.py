@@ -7,12 +7,12 @@ import numpy as np
 from factored.lattice.ground import Indices, Mask
 from factored.lattice.labels import encode
 
-__all__ = ["Reading", "reading"]
+__all__ = ["Telling", "telling"]
 
 _MOST_COMPARISONS = 2**24
 
 
-class Reading(NamedTuple):
+class Telling(NamedTuple):
     """How a column reads one of its sources.
 
     Attributes
@@ -35,7 +35,7 @@ class Reading(NamedTuple):
         return bool(self.classes.max() + 1 == len(self.classes))
 
 
-def reading(possible: Mask, is_seen: Mask, axis: int) -> Reading | None:
+def telling(possible: Mask, is_seen: Mask, axis: int) -> Telling | None:
     """Return how a column reads the source along `axis`, or None if the rows do not show it.
 
     `is_seen` says which settings of the sources some row has. `possible` has one more axis,
@@ -59,4 +59,4 @@ def reading(possible: Mask, is_seen: Mask, axis: int) -> Reading | None:
             return None
         left &= ~shown[gains.argmax()]
         contexts.append(tuple(map(int, np.unravel_index(gains.argmax(), others))))
-    return Reading(classes, contexts, is_always_shown)
+    return Telling(classes, contexts, is_always_shown)

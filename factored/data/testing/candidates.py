@@ -12,10 +12,10 @@ from factored.data.fitting.counting import Counts, mask_of
 from factored.data.reading.table import Table
 from factored.data.testing.evidence import LEAST_P, Decision, Evidence, weigh
 from factored.data.testing.exact import decide_exactly
-from factored.data.variables import Variable
+from factored.data.variables import TableVariable
 from factored.lattice.ground import Indices, Mask
 
-__all__ = ["Candidate", "Ruling", "Tester"]
+__all__ = ["CandidateRule", "Ruling", "Tester"]
 
 _MOST_CELLS = 2**18
 """Of one test, and of the tests that are weighed in one step."""
@@ -23,12 +23,12 @@ _MOST_CELLS = 2**18
 Ruling: TypeAlias = tuple[Decision, Evidence | str]
 
 
-class Candidate(NamedTuple):
+class CandidateRule(NamedTuple):
     """Whether `left` is orthogonal to `right`. With equal sides: whether it is a function of `given`."""
 
-    left: Variable
-    right: Variable
-    given: tuple[Variable, ...] = ()
+    left: TableVariable
+    right: TableVariable
+    given: tuple[TableVariable, ...] = ()
 
     @property
     def columns(self) -> list[str]:
@@ -57,7 +57,7 @@ class Tester:
         # An order hangs on one test for each column. Together they wrongly object as seldom as one would.
         self._least_p = LEAST_P / max(len(names) - 1, 1)
 
-    def can_test(self, candidate: Candidate) -> bool:
+    def can_test(self, candidate: CandidateRule) -> bool:
         """Return whether a candidate's columns have few enough combinations of values."""
         return math.prod(self._table.shape(candidate.columns)) <= _MOST_CELLS
 
@@ -65,7 +65,7 @@ class Tester:
         """Return which combinations of some columns' values occur, with an axis for each. They are sorted."""
         return self._counts.joint(mask_of(self._places[name] for name in columns)) > 0
 
-    def rulings(self, candidates: Sequence[Candidate]) -> list[Ruling]:
+    def rulings(self, candidates: Sequence[CandidateRule]) -> list[Ruling]:
         """Return what each candidate's test says."""
         if (tolerance := self._table.tolerance) is not None:
             return [
@@ -84,7 +84,7 @@ class Tester:
                 batch, cells = [], 0
         return list(map(self._ruling, candidates, found))
 
-    def _labels(self, candidate: Candidate) -> tuple[Indices, Indices, Indices]:
+    def _labels(self, candidate: CandidateRule) -> tuple[Indices, Indices, Indices]:
         columns = candidate.columns
         shape = self._table.shape(columns)
         strata = np.zeros(math.prod(shape), dtype=np.intp)
@@ -92,7 +92,7 @@ class Tester:
             strata = strata * len(variable.values) + variable.on_grid(columns, shape)
         return candidate.left.on_grid(columns, shape), candidate.right.on_grid(columns, shape), strata
 
-    def _ruling(self, candidate: Candidate, evidence: Evidence) -> Ruling:
+    def _ruling(self, candidate: CandidateRule, evidence: Evidence) -> Ruling:
         if candidate.left is candidate.right:
             if not evidence.degrees_of_freedom:
                 return Decision.UNDECIDED, "no two rows show that it varies"

@@ -78,9 +78,8 @@ class Evidence:
     def __str__(self) -> str:
         side = "for" if self.log_bayes_factor >= 0 else "against"
         p_value = f"p = {self.p_value:.2g}" if self.p_value > 1e-300 else "p < 1e-300"
-        sparse = "; too sparse to show independence" * (
-            side == "for" and self.least_expected < LEAST_EXPECTED
-        )
+        is_sparse = side == "for" and self.least_expected < LEAST_EXPECTED
+        sparse = "; too sparse to show independence" if is_sparse else ""
         return (
             f"Bayes factor {odds(abs(self.log_bayes_factor))} {side} independence; "
             f"G = {self.statistic:,.2f}, {self.degrees_of_freedom:,} df, {p_value}{sparse}"

@@ -9,7 +9,7 @@ from factored.base.deadline import Deadline
 from factored.base.progress import silent
 from factored.data import fit_network, read_table
 from factored.data.fitting.counting import mask_of, members
-from factored.data.fitting.kinds import Kind
+from factored.data.fitting.kinds import NodeKind
 from factored.data.fitting.rivals import BEST, Graphs, Rivals
 from factored.data.fitting.scores import Family
 from factored.data.study import Study
@@ -32,7 +32,7 @@ def every_network(scores):
         sets = [parents for parents in range(8) if not parents >> child & 1]
         scores.weigh(child, sets)
         known = scores.known(child)
-        options.append([Family(p, kind) for p in sets for kind in Kind if known[p][kind] > -math.inf])
+        options.append([Family(p, kind) for p in sets for kind in NodeKind if known[p][kind] > -math.inf])
     networks = itertools.product(*options)
     return [network for network in networks if nx.is_directed_acyclic_graph(as_graph(network))]
 
@@ -57,7 +57,7 @@ def test_one_ball_for_many_graphs_is_d_separation_in_each(seed):
     def network():
         order = generator.permutation(6).tolist()
         parents = {c: mask_of(p for p in order[:i] if generator.random() < 0.35) for i, c in enumerate(order)}
-        return tuple(Family(parents[child], Kind.TABLE) for child in range(6))
+        return tuple(Family(parents[child], NodeKind.TABLE) for child in range(6))
 
     first, *others = networks = [network() for _ in range(5)]
     graphs = Graphs(first, [{c: f for c, f in enumerate(other) if f != first[c]} for other in others])
@@ -68,8 +68,8 @@ def test_one_ball_for_many_graphs_is_d_separation_in_each(seed):
 
 
 def test_noise_is_a_root_only_where_a_graph_has_it():
-    chain = (Family(0, Kind.TABLE), Family(0b01, Kind.CHANNEL))
-    graphs = Graphs(chain, [{1: Family(0b01, Kind.TABLE)}])
+    chain = (Family(0, NodeKind.TABLE), Family(0b01, NodeKind.CHANNEL))
+    graphs = Graphs(chain, [{1: Family(0b01, NodeKind.TABLE)}])
     assert graphs.connecting(0, graphs.add_node([0, 1], noise_of=1, within=BEST)) == 0b10
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import factored as ff
-from factored.data.rules.telling import reading
+from factored.data.rules.telling import telling
 from factored.gallery.samples import sample
 
 FUNCTIONS = st.lists(st.integers(0, 2), min_size=24, max_size=24).map(
@@ -15,7 +15,7 @@ FUNCTIONS = st.lists(st.integers(0, 2), min_size=24, max_size=24).map(
 
 @given(FUNCTIONS)
 def test_the_contexts_tell_apart_all_values_that_any_context_does(function):
-    found = reading(function[..., None] == np.arange(3), np.ones(function.shape, dtype=bool), axis=1)
+    found = telling(function[..., None] == np.arange(3), np.ones(function.shape, dtype=bool), axis=1)
     for one, other in itertools.combinations(range(4), 2):
         differ = (function[:, one] != function[:, other]).any()
         assert differ == (found is not None and found.classes[one] != found.classes[other])
@@ -25,7 +25,7 @@ def test_the_contexts_tell_apart_all_values_that_any_context_does(function):
 
 def test_a_context_that_no_row_shows_is_not_used():
     both = np.array([[0, 0], [0, 1]])
-    assert reading(both[..., None] == np.arange(2), both == 0, axis=0) is None
+    assert telling(both[..., None] == np.arange(2), both == 0, axis=0) is None
 
 
 def channel(noise, *shifts):

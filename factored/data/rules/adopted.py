@@ -4,23 +4,17 @@ import math
 from collections.abc import Iterable, Sequence
 
 from factored.base.claim import Claim, Relation
-from factored.data.findings import Doubt, Finding, Survey
+from factored.data.findings import Doubt, Finding, Survey, subject
 from factored.data.fit import FittedNode
 from factored.data.rules.jury import Hearing
 from factored.data.study import Study
 from factored.data.testing.evidence import Decision
-from factored.data.variables import Variable
+from factored.data.variables import TableVariable
 
-__all__ = ["Ledger", "subject"]
-
-
-def subject(claim: Claim) -> Claim:
-    """Return what a rule is about: the same for its negation, and with its sides swapped."""
-    left, right = sorted([claim.left, claim.right])
-    return Claim(left, Relation.ORTHOGONAL, right, claim.given, claim.conditions)
+__all__ = ["Adopted"]
 
 
-class Ledger:
+class Adopted:
     """What has been adopted so far.
 
     Attributes
@@ -42,18 +36,18 @@ class Ledger:
         for node in nodes:
             self.above[node.name] = {node.name}.union(*(self.above[parent] for parent in node.parents))
         self.variables = {variable.name: variable for variable in study.variables}
-        self.functions: dict[str, Variable] = {}
-        self.noises: dict[str, Variable] = {}
+        self.functions: dict[str, TableVariable] = {}
+        self.noises: dict[str, TableVariable] = {}
         found = (variable for node in nodes for variable in (node.noise, node.summary) if variable)
         self.taken = {*self.table.columns, *self.variables, *(variable.name for variable in found)}
         self._findings: dict[Claim, Finding] = {}
         self._doubts: list[Doubt] = []
 
-    def named(self, names: Iterable[str]) -> tuple[Variable, ...]:
+    def named(self, names: Iterable[str]) -> tuple[TableVariable, ...]:
         """Return variables by their names."""
         return tuple(self.variables[name] for name in names)
 
-    def add(self, variable: Variable) -> None:
+    def add(self, variable: TableVariable) -> None:
         """Adopt a variable."""
         self.variables[variable.name] = variable
         self.taken.add(variable.name)
@@ -75,7 +69,7 @@ class Ledger:
             if known is None or known.decision is Decision.UNDECIDED:
                 self._findings[key] = finding
 
-    def orthogonality(self, one: Variable, other: Variable) -> Finding | None:
+    def orthogonality(self, one: TableVariable, other: TableVariable) -> Finding | None:
         """Return the rule that two variables are orthogonal, if there is one."""
         finding = self._findings.get(subject(Claim((one.name,), Relation.ORTHOGONAL, (other.name,))))
         return finding if finding and finding.decision is Decision.ORTHOGONAL else None
