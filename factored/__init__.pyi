@@ -6,6 +6,7 @@ from . import draw as draw
 from . import gallery as gallery
 from . import inference as inference
 from . import lattice as lattice
+from . import lean as lean
 from . import neural as neural
 from . import sets as sets
 from .axioms import check_axioms as check_axioms
@@ -24,16 +25,19 @@ from .checker.certificate import Certificate as Certificate
 from .checker.certificate import CertificateError as CertificateError
 from .checker.replay import verify as verify
 from .checker.verification import Verification as Verification
+from .data import Discovery as Discovery
 from .data import discover as discover
 from .databases.database import Database as Database
 from .databases.database import load_database as load_database
 from .databases.model import Model as Model
 from .databases.networks.model import NetworkModel as NetworkModel
+from .inference.answers import Answer as Answer
 from .inference.answers import InconsistentError as InconsistentError
 from .inference.api import ask as ask
 from .inference.api import ask_many as ask_many
 from .inference.api import explain as explain
 from .inference.api import infer as infer
+from .inference.result import Inference as Inference
 from .lattice import partition_batches as partition_batches
 from .lattice import partitions as partitions
 from .lattice.partition import Partition as Partition

@@ -186,7 +186,9 @@ class Database(Displayable):
     def with_rules(self, rules: Iterable[Claim | str]) -> "Database":
         """Return the database with the same variables and these rules: its own, or text as `ask` reads it."""
         known = {rule.text: rule for rule in self.rules}
-        claims = [known.get(str(rule)) or self.language.question(rule) for rule in rules]
+        claims = [
+            known.get(str(rule)) or self.language.checked(self.language.question(rule)) for rule in rules
+        ]
         for claim in claims:
             if not claim.relation.is_orthogonality and claim.relation is not Relation.OCCURS:
                 raise InputError(f"{claim.text!r} is no rule: rules speak of orthogonality")

@@ -100,7 +100,12 @@ class Language:
     def question(self, question: str | Claim) -> Claim:
         """Read any claim, such as ``X before Y | Z = 1`` or ``not X _|_ Y``."""
         with located(f"question {question!r:.200}"):
-            return self.checked(question if isinstance(question, Claim) else parse_claim(question))
+            claim = question if isinstance(question, Claim) else parse_claim(question)
+            if claim.is_conditional:
+                return self.checked(claim)
+            # A model can refute such a claim without listing its scope, so any size will do.
+            self.scope(claim.names)
+            return claim
 
     def pair(self, earlier: str, later: str, relation: Relation = Relation.BEFORE) -> Claim:
         """Return the unconditional claim about two named variables."""

@@ -111,7 +111,8 @@ class Answer(Displayable):
         deadline = Deadline(time_limit)
         if not self._proof:
             return Explanation((), str(self))
-        found = explain_proof(self._needed(time_limit), deadline)
+        # Half of the time is kept for writing.
+        found = explain_proof(self._needed(None if time_limit is None else time_limit / 2), deadline)
         return found if self.consistent else Explanation(found.rules, f"{found}\n{VACUOUS}")
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,3 +1,4 @@
+import itertools
 import json
 import sys
 from pathlib import Path
@@ -192,3 +193,25 @@ def test_dask_options_that_cannot_work(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "optional extra 'dask'" in refusal("infer", TWO, "--dask", "unused")
     assert "not both" in refusal("infer", TWO, "--dask", "unused", "--jobs", "2")
+
+
+def test_a_wide_database_works_in_every_command(tmp_path):
+    names = [f"x{i}" for i in range(30)]
+    steps = list(itertools.pairwise(names))
+    ff.Database(
+        dict.fromkeys(names, 2),
+        {f"n{b}": f"{a} ^ {b}" for a, b in steps},
+        [f"{a} _|_ n{b}" for a, b in steps],
+        nonconstant=[f"n{b}" for _, b in steps],
+    ).save(file := str(tmp_path / "chain.toml"))
+    certificate, budget = str(tmp_path / "proof.json"), ("--conflicts", "3000")
+    assert "  x28 before x29\n" in run("infer", file, "--certificate", certificate, *budget)
+    assert "  x0 before x29\n" in run("verify", certificate, "--database", file)
+    assert "x3 before x5 follows from" in run("ask", file, "x3 before x5", "--explain")
+    assert "does not follow" in run("ask", file, "x5 before x3")
+    assert run("check", file, *budget).startswith("The rules have a model.\nNot complete: ")
+    model = json.loads(run("models", file, "--json").splitlines()[-1])
+    (tmp_path / "model.json").write_text(json.dumps(model), encoding="utf-8")
+    start = ("--model", str(tmp_path / "model.json"), "--conflicts", "1")
+    result = json.loads(run("infer", file, "--json", *start))
+    assert (result["format"], result["models"], "outcomes" in result) == (2, [model], False)

@@ -136,9 +136,26 @@ def test_chosen_pairs():
 
 
 def test_a_countermodel_shows_the_histories_in_which_the_claim_fails():
-    assert "h(X) = {}  (X is constant here)" in str(ff.ask(database("two-bits"), "V before Y"))
-    assert "Histories given Y=" in str(ff.ask(database("two-bits"), "X not _|_ V | Y"))
-    assert "Histories given S=0" in str(ff.ask(FILTERED, "X before Y | S = 0"))
+    assert "h(V) = {b1} and h(Y) = {b1}" in str(ff.ask(database("two-bits"), "V before Y"))
+    assert "No point has S=0" in str(ff.ask(FILTERED, "X before Y | S = 0"))
+
+
+def test_a_pair_that_reads_too_much_for_one_window_is_refuted_all_the_same():
+    db = ff.Database(dict.fromkeys("ABCD", 40), {"S": "A == B", "T": "C == D"})
+    result = ff.infer(db, pairs=[("S", "T")], conflicts=5000)
+    assert ff.verify(result.certificate).refuted == ("S before T",)
+    assert result.ask("S before T").verdict == "refuted"
+
+
+def test_models_to_start_from_are_used_and_checked():
+    collider = ff.Database(dict.fromkeys("ABC", 2), {}, ["A _|_ B"], ["A _|_ C", "B _|_ C"])
+    result = ff.infer(collider, models=[[("A", "C"), ("B", "C")]], conflicts=1)
+    assert result.consistent
+    assert result.pairs("unknown") == [("A", "C"), ("B", "C")]
+    with pytest.raises(ff.InputError, match=r"models\[0\]: .* breaks the rule 'A ⊥ B'"):
+        ff.infer(collider, models=[[("A", "C"), ("C", "B")]])
+    with pytest.raises(ff.InputError, match="must be a list"):
+        ff.infer(collider, models=result.models[0])
 
 
 def test_results_survive_pickling():

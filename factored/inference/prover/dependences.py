@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -24,6 +25,9 @@ class Dependence(NamedTuple):
     arguments: tuple[int, ...]
 
 
+_KNOWN: WeakKeyDictionary[Language, list[Dependence]] = WeakKeyDictionary()
+
+
 def determined(codes: Indices, arguments: Sequence[int]) -> list[int]:
     """Return the other rows of a table of codes that are functions of some rows."""
     joint = joint_labels([codes[row] for row in arguments], codes.shape[1])
@@ -35,8 +39,14 @@ def dependences(language: Language, deadline: Deadline) -> list[Dependence]:
     """Return dependences from which most others follow.
 
     The arguments tried are all but one of a derived variable and its scope, all but one of a filter's scope,
-    and any one or two variables that read a declared one in common.
+    and any one or two variables that read a declared one in common. They are looked for once in a language.
     """
+    if language not in _KNOWN:
+        _KNOWN[language] = _searched(language, deadline)
+    return _KNOWN[language]
+
+
+def _searched(language: Language, deadline: Deadline) -> list[Dependence]:
     found: dict[Dependence, None] = {}
     for scope, candidates in _candidates(language).items():
         deadline.check()
