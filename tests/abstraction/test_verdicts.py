@@ -146,6 +146,7 @@ def test_the_patched_accuracy_is_that_of_the_non_empty_sets(seed):
     sizes = range(1, len(h.middle) + 1)
     expected = interchange(h, patch="middle", size=sizes).accuracy if sizes else None
     assert interchange(h, patch="middle").patched_accuracy == expected
+    assert interchange(h, patch="middle", size=sizes or None).patched_accuracy == expected
 
 
 def test_only_accepted_and_rejected_are_verdicts():

@@ -310,6 +310,14 @@ def test_a_hook_of_the_user_s_own_still_acts_once_and_at_its_position():
         assert_as_hooks(low, model, EVEN, [(f"{LLAMA}.1", 3)], inputs=torch.stack, pick=lambda y: y[-1])
 
 
+def test_an_output_may_read_the_states_of_earlier_layers():
+    model = naive.language_model.__wrapped__("gpt2")
+    model.config.output_hidden_states = True
+    low = from_torch(model, {"h": Site(f"{GPT2}.1", position=3)}, output=lambda y: y.hidden_states[1])
+    found = paired_outputs(low, lambda rows: torch.stack(EVEN)[rows], ["h"])
+    np.testing.assert_allclose(found[1], naive.value(model, EVEN[0], f"{GPT2}.0"), atol=1e-5)
+
+
 def test_dropped_checkpoints_change_nothing(monkeypatch):
     monkeypatch.setattr(runs, "CHECKPOINT_BYTES", 0)
     model = naive.language_model("gpt2")

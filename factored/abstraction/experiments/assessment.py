@@ -59,6 +59,23 @@ class Judgement:
     by_input: Mapping[int, Figures]
 
 
+@dataclass(frozen=True)
+class _Sides:
+    """The low values at a node, seen through tau, and the values expected.
+
+    Attributes
+    ----------
+    witnesses
+        If tau is an inferred table: for each row, one that shows the entry for its low value.
+    """
+
+    found: Side
+    expected: Side
+    tau: ValueMap | None = None
+    witnesses: Indices | None = None
+    is_probe: bool = False
+
+
 def judged(
     trial: Trial,
     name: Hashable,
@@ -73,73 +90,47 @@ def judged(
 
     With the experiment's `base_keys`, the figures are also given by input.
     """
-    hypothesis, options, high = trial.hypothesis, trial.options, trial.high.codecs[name]
-    is_output, by_means = name == hypothesis.high.output, measure == "expectation"
-    expected: Side = high, seen.high
-    tau, witnesses, is_probe = hypothesis.tau.get(name), None, False
-    if is_output:
-        found: Side = trial.codecs(name)[0], seen.low[0]
-        if against_base:
-            expected = found[0], trial.low_values[hypothesis.low.output][seen.base]
-    else:
-        if is_probe := tau is None and any(codec.real for codec in trial.codecs(name)):
-            tau = fitted_tau(trial, name)
-        elif tau is None:
-            tau, witnesses = best_table(trial, name, seen.low, seen.high, seen.weights)
-        found = high, trial.translate(name, seen.low, tau)
-    given, rounding = (
-        options.distance_at(name),
-        trial.rounding(c.array(column) for c, column in (found, expected)),
-    )
+    hypothesis, options = trial.hypothesis, trial.options
+    sides, given = _sides(trial, name, seen, against_base), options.distance_at(name)
+    found, expected, tau = sides.found, sides.expected, sides.tau
+    rounding = trial.rounding(codec.array(column) for codec, column in (found, expected))
     with located(f"node {name!r}"):
         distance, apart = distances(given, found, expected, replace(rounding, generous=True))
+    by_means, is_sampled = measure == "expectation", seen.basis is Basis.SAMPLED
+    is_output = name == hypothesis.high.output
     circuit, node = (hypothesis.low, hypothesis.low.output) if is_output else (hypothesis.high, name)
-    is_sampled = seen.basis is Basis.SAMPLED
     possible = _possible(trial, is_output, node) if is_sampled and by_means else np.empty(0)
+    categorical = circuit.nodes[node].categorical
     comparison = NodeComparison(
-        quantities(
-            found, expected, seen.weights, possible=possible, categorical=circuit.nodes[node].categorical
-        ),
-        apart,
-        seen.weights,
-        seen.patched,
-        by_means,
-        options.tolerance,
-        rounding,
-        options.confidence if is_sampled else None,
-        comparisons,
+        numbers=quantities(found, expected, seen.weights, possible=possible, categorical=categorical),
+        apart=apart,
+        weights=seen.weights,
+        patched=seen.patched,
+        by_means=by_means,
+        tolerance=options.tolerance,
+        rounding=rounding,
+        confidence=options.confidence if is_sampled else None,
+        comparisons=comparisons,
     )
-    everything = np.arange(len(apart))
-    figures = comparison.figures(everything)
-    is_borderline = False
-    if rounding.bits < 64 and not (figures.fails or given):
-        is_close = not distances(None, found, expected, rounding)[1].any()
-        may_differ = by_means or options.tolerance
-        is_borderline = not is_close and (not may_differ or comparison.exceeds(everything, rounding))
+    figures = comparison.figures(np.arange(len(apart)))
 
     def counterexample() -> Counterexample | None:
-        failing = np.flatnonzero(apart != 0)
+        failing, applied = np.flatnonzero(apart != 0), tau and trial.applied(tau)
         for row in failing[:: math.ceil(len(failing) / _RERUNS)].tolist():
-            rows = [row] if witnesses is None or witnesses[row] == row else [int(witnesses[row]), row]
-            cases = tuple(map(seen.case, rows))
-            example = Counterexample(
-                name, cases, hypothesis, distance, tau and trial.applied(tau), against_base
-            )
+            witness = row if sides.witnesses is None else int(sides.witnesses[row])
+            cases = tuple(map(seen.case, dict.fromkeys([witness, row])))
+            example = Counterexample(name, cases, hypothesis, distance, applied, against_base)
             if example.shows_a_failure:
                 return example
         return None
 
-    reason = (
-        f"no tau exists for {name!r}" if witnesses is not None and not (by_means or options.tolerance) else ""
-    )
     return Judgement(
         figures,
         seen.basis,
         tau,
-        (reason or _reason(name, figures, comparison))
-        + (", under the linear tau fitted to it" if is_probe else ""),
+        _reason(name, figures, comparison, sides),
         counterexample,
-        is_borderline,
+        is_borderline=not (figures.fails or given) and _is_borderline(comparison, sides),
         other_type=tau is None and not given and not _kinds(found) & _kinds(expected),
         by_input={} if base_keys is None else _by_input(trial, comparison, seen.base, base_keys),
     )
@@ -151,12 +142,11 @@ def concluded(trial: Trial, method: str, judgements: Mapping[Any, Judgement], va
     basis = max((each.basis for each in judgements.values()), key=list(Basis).index)
     nodes = {name: judgements[name].figures for name in sorted(judgements, key=lambda name: name == output)}
     gap = next((each.reason for each in judgements.values() if not each.figures.agrees), None)
+    agreed = "every sample agrees" if basis is Basis.SAMPLED else "every case agrees"
     report = Report(
         method,
         Outcome.ACCEPTED,
-        f"cases differ, but {gap}"
-        if gap
-        else f"every {'sample' if basis is Basis.SAMPLED else 'case'} agrees",
+        f"cases differ, but {gap}" if gap else agreed,
         basis,
         trial.options.sample_size if basis is Basis.SAMPLED else None,
         nodes,
@@ -230,17 +220,50 @@ def _undecided(report: Report, outcome: Outcome, reason: str) -> Report:
     return replace(report, outcome=outcome, reason=reason, nodes=nodes, counterexample=None)
 
 
-def _reason(name: Hashable, figures: Figures, comparison: NodeComparison) -> str:
+def _sides(trial: Trial, name: Hashable, seen: Observed, against_base: bool) -> _Sides:
+    hypothesis, high = trial.hypothesis, trial.high.codecs[name]
+    if name == hypothesis.high.output:
+        low = trial.codecs(name)[0]
+        on_base = (low, trial.low_values[hypothesis.low.output][seen.base]) if against_base else None
+        return _Sides((low, seen.low[0]), on_base or (high, seen.high))
+    tau, witnesses = hypothesis.tau.get(name), None
+    if is_probe := tau is None and any(codec.real for codec in trial.codecs(name)):
+        tau = fitted_tau(trial, name)
+    elif tau is None:
+        tau, witnesses = best_table(trial, name, seen.low, seen.high, seen.weights)
+    return _Sides((high, trial.translate(name, seen.low, tau)), (high, seen.high), tau, witnesses, is_probe)
+
+
+def _is_borderline(comparison: NodeComparison, sides: _Sides) -> bool:
+    """Return whether a node that passes would fail if only the usual rounding were allowed."""
+    usual = comparison.rounding
+    if usual.bits == 64 or not distances(None, sides.found, sides.expected, usual)[1].any():
+        return False
+    must_all_agree = not (comparison.by_means or comparison.tolerance)
+    return must_all_agree or comparison.exceeds(np.arange(len(comparison.apart)), usual)
+
+
+def _reason(name: Hashable, figures: Figures, comparison: NodeComparison, sides: _Sides) -> str:
     if comparison.by_means:
-        found, expected = shown(figures.expectation), shown(figures.baseline)
-        reason = f"the mean {'of ' + figures.feature + ' ' if figures.feature else ''}at {name!r} is {found}"
-        if figures.fails and found == expected:
-            return f"{reason}, which is off by {shown(comparison.gap(np.arange(len(comparison.apart))))}"
-        return f"{reason}, against {expected}{_assumed_range(comparison) if figures.fails else ''}"
-    if comparison.tolerance:
+        reason = _about_means(name, figures, comparison)
+    elif comparison.tolerance:
         allowed = float(comparison.tolerance)
-        return f"the error at {name!r} is {figures.shown_error}, where {allowed:g} is allowed"
-    return f"the accuracy at {name!r} is {figures.shown_accuracy}"
+        reason = f"the error at {name!r} is {figures.shown_error}, where {allowed:g} is allowed"
+    elif sides.witnesses is not None:
+        reason = f"no tau exists for {name!r}"
+    else:
+        reason = f"the accuracy at {name!r} is {figures.shown_accuracy}"
+    return f"{reason}, under the linear tau fitted to it" if sides.is_probe else reason
+
+
+def _about_means(name: Hashable, figures: Figures, comparison: NodeComparison) -> str:
+    found, expected = shown(figures.expectation), shown(figures.baseline)
+    mean = f"the mean of {figures.feature}" if figures.feature else "the mean"
+    if figures.fails and found == expected:
+        gap = shown(comparison.gap(np.arange(len(comparison.apart))))
+        return f"{mean} at {name!r} is {found}, which is off by {gap}"
+    assumed = _assumed_range(comparison) if figures.fails else ""
+    return f"{mean} at {name!r} is {found}, against {expected}{assumed}"
 
 
 def _assumed_range(comparison: NodeComparison) -> str:

@@ -30,7 +30,8 @@ def fitted_tau(trial: Trial, name: Hashable) -> ValueMap:
     arrays = [each.array(column) for each, column in zip(codecs, low, strict=True)]
     if codec.real:
         targets, classes = codec.array(high), None
-        if len(arrays) == 1 and not trial.rounding([targets]).differ(arrays[0], targets).any():
+        is_comparable = len(arrays) == 1 and targets.dtype != object
+        if is_comparable and not trial.rounding([targets]).differ(arrays[0], targets).any():
             return batched(packed)
     else:
         targets = row_labels([high], len(high))

@@ -107,7 +107,9 @@ class Patching:
         self._sources = {group: self._source_urn(columns[group], self._pools.get(group)) for group in drawn}
         # The groups whose patching makes a case count as patched. Some may have no effect at all.
         inner = [group for group in chosen if group.low[0] not in trial.hypothesis.low.inputs]
-        self._counted = (inner or list(chosen)) if len(compared) == 1 and not keep_high else []
+        counted = (inner or list(chosen)) if len(compared) == 1 and not keep_high else []
+        self._is_always_patched = bool(counted and self.sizes) and self.sizes[0] > len(chosen) - len(counted)
+        self._counted = [] if self._is_always_patched else counted
         self._idle = [group for group in self._counted if group not in drawn]
         self._coins = {
             group: self._coin(len(chosen) - earlier) for earlier, group in enumerate([*drawn, *self._idle])
@@ -181,7 +183,10 @@ class Patching:
         low = [rows.columns[_LOW, member] for member in hypothesis.alignment[name]]
         base = rows.columns["base"] if name == hypothesis.high.output else None
         columns = self.trial.observation(low, rows.columns[_HIGH, name], base)
-        return rows.view(columns | {"patched": rows.columns["patched"]} if self._counted else columns)
+        observed = rows.view(columns | {"patched": rows.columns["patched"]} if self._counted else columns)
+        if self._is_always_patched:
+            observed.columns["patched"] = np.ones(observed.size, np.bool_)
+        return observed
 
     def _toss(self, rows: CaseTable, group: PatchGroup) -> Indices:
         """Return, for each row, 1 if a group is patched and else 0."""
@@ -200,8 +205,8 @@ class Patching:
         if self._shared:
             drawn = rows.note(group, np.where(patched, rows.columns["shared"], -1))
         else:
-            block = rows.columns.pop(("pool", group)) + 1 if group in self._pools else 1
-            rows.columns["block"] = np.where(patched, block, 0)
+            pool = rows.columns.pop(("pool", group), None)
+            rows.columns["block"] = patched if pool is None else np.where(patched, pool + 1, 0)
             drawn = rows.draw(group, self._sources[group], "block")
         rows.columns[group] = drawn
 

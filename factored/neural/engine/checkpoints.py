@@ -60,7 +60,7 @@ class Checkpoint:
             self._layers[layer] = (level, _taken(output, slice(None), 0)) if is_usable else None
 
         with ExitStack() as stack:
-            for layer in _stacked_layers(self._network.model):
+            for layer in () if _shows_its_insides(self._network) else _stacked_layers(self._network.model):
                 stack.enter_context(layer.register_forward_hook(keep, prepend=True))
             yield Resumption(keywords={"use_cache": True} if self._cache_name else {})
         if self._cache_name and done.hidden is not None:
@@ -105,6 +105,12 @@ def _stacked_layers(module: nn.Module) -> list[nn.Module]:
     return list(dict.fromkeys(layer for child in children for layer in _stacked_layers(child)))
 
 
+def _shows_its_insides(network: Network) -> bool:
+    """Return whether a Hugging Face model returns something of every layer, so that none may be skipped."""
+    config = getattr(network.model, "config", None)
+    return any(getattr(config, name, False) for name in ("output_hidden_states", "output_attentions"))
+
+
 def _cache_name(network: Network) -> str | None:
     """Return the argument for keys and values, if no position can depend on a later one or on the length."""
     modules, config = list(network.model.modules()), getattr(network.model, "config", None)
@@ -116,10 +122,10 @@ def _cache_name(network: Network) -> str | None:
     ]
     # A user's own hook may count positions.
     has_foreign_hooks = any(not getattr(hook, "__module__", "").startswith("transformers") for hook in hooks)
-    unfit = ("is_encoder_decoder", "text_config", "output_hidden_states", "output_attentions")
+    is_text_alone = not any(getattr(config, name, None) for name in ("is_encoder_decoder", "text_config"))
     if network.head is None or not directions or not all(directions) or has_foreign_hooks:
         return None
-    if any(getattr(config, name, None) for name in unfit) or not getattr(config, "return_dict", False):
+    if not is_text_alone or _shows_its_insides(network) or not getattr(config, "return_dict", False):
         return None
     return next((name for name in _CACHE_NAMES if name in network.batcher.keywords), None)
 
@@ -136,7 +142,7 @@ def _keys_and_values(cache: Any, length: int) -> list[tuple[Tensor, Tensor]]:
 
 
 def _parts(output: Any) -> tuple[Any, ...]:
-    return output if type(output) is tuple else (output,)
+    return tuple(each for part in output for each in _parts(part)) if type(output) is tuple else (output,)
 
 
 def _taken(output: Any, rows: Any, start: int) -> Any:
