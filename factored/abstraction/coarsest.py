@@ -24,7 +24,7 @@ __all__ = ["coarsest_abstraction"]
 
 
 @dataclass(frozen=True)
-class _Listed:
+class _NodeTable:
     """A node's values and, unless it is an input, its function with an axis for each distinct parent."""
 
     values: Sequence[Any]
@@ -96,10 +96,10 @@ def coarsest_abstraction(circuit: Circuit) -> Hypothesis:
     return Hypothesis(circuit, high, tau=tau)
 
 
-def _listed(circuit: Circuit) -> dict[Any, _Listed]:
+def _listed(circuit: Circuit) -> dict[Any, _NodeTable]:
     """List the output and all that it reads, parents first."""
     evaluator = Evaluator(circuit.inputs, circuit.nodes)
-    listed: dict[Any, _Listed] = {}
+    listed: dict[Any, _NodeTable] = {}
     after_real: set[Hashable] = set()
     for name in circuit.cone([circuit.output]):
         codec, parents = evaluator.codecs[name], list(dict.fromkeys(circuit.parents(name)))
@@ -112,7 +112,7 @@ def _listed(circuit: Circuit) -> dict[Any, _Listed]:
                 if name in circuit.nodes
                 else 0
             )
-            listed[name] = _Listed(values, codec.encode(values), parents, np.asarray(table))
+            listed[name] = _NodeTable(values, codec.encode(values), parents, np.asarray(table))
             continue
         after_real.add(name)
         if (size := math.prod(shape)) > MAX_TABLE:
@@ -125,7 +125,7 @@ def _listed(circuit: Circuit) -> dict[Any, _Listed]:
         column = evaluator.apply(name, cells, size)
         labels = row_labels([codec.labels(column)], size)
         distinct = column[first_positions(labels)]
-        listed[name] = _Listed(
+        listed[name] = _NodeTable(
             list(map(hashable, codec.decode(distinct))), distinct, parents, labels.reshape(shape)
         )
     return listed

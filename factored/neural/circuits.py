@@ -71,10 +71,10 @@ def from_torch(
     (1, 0)
     """
     require_torch()
-    from factored.neural.engine.network import Network
+    from factored.neural.engine.network import SitedModel
     from factored.neural.engine.nodes import Feed, circuit_of
 
-    return circuit_of(Network(model, sites, output, batch_size, example), Feed.of(inputs, encode))
+    return circuit_of(SitedModel(model, sites, output, batch_size, example), Feed.of(inputs, encode))
 
 
 def require_torch() -> None:

@@ -140,7 +140,7 @@ def sweep(
     ('mean change', [1.0, -1.0, 0.0])
     """
     require_torch()
-    from factored.neural.engine.network import Network
+    from factored.neural.engine.network import SitedModel
     from factored.neural.engine.runs import Runs
 
     clock, grid = Options(time_limit=time_limit, progress=progress), _read_axes(axes)
@@ -151,7 +151,7 @@ def sweep(
         raise InputError("pairs: a sweep takes one source for each base")
     bases, sources = inputs["x"][:count], inputs["x"][count:]
     expected = None if high is None and node is None else _high_outputs(high, node, bases, sources)
-    network = Network(model, {**cells, **receivers}, output, batch_size, bases[:1], may_overlap=True)
+    network = SitedModel(model, {**cells, **receivers}, output, batch_size, bases[:1], may_overlap=True)
     step, patched, unpatched = _PAIRS_AT_ONCE * network.batcher.rows_for(bases[0]), [], []
     for start in range(0, count, step):
         runs = Runs(network, clock.advance)

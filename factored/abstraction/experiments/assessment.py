@@ -20,7 +20,7 @@ from factored.abstraction.hypothesis import Hypothesis
 from factored.abstraction.report import Basis, Figures, Outcome, Report
 from factored.abstraction.tau import ValueMap, as_node
 from factored.base.errors import InputError, located
-from factored.causal.circuits.batch import Mechanism
+from factored.causal.circuits.batch import ColumnMechanism
 from factored.causal.circuits.codecs import Codec
 from factored.causal.circuits.nodes import Node, batched
 from factored.causal.circuits.prompts import object_rows
@@ -207,7 +207,7 @@ def distances(
     else:
         distance = Node(lambda a, b: not rounding.alike(a, b))
     codec = Codec("the distance", real=distance.batched)
-    mechanism = Mechanism(distance, [found[0], expected[0]], codec)
+    mechanism = ColumnMechanism(distance, [found[0], expected[0]], codec)
     apart = codec.array(mechanism([found[1], expected[1]], len(found[1])))
     is_number = apart.dtype.kind in "biuf" or all(isinstance(each, Real) for each in apart)
     if apart.ndim != 1 or not is_number or not ((apart >= 0) & (apart < math.inf)).all():

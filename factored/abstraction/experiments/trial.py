@@ -24,7 +24,7 @@ from factored.abstraction.probes import HeldOutProbe, LinearProbe
 from factored.abstraction.report import Basis
 from factored.abstraction.tau import Tau, ValueMap, as_node, packed
 from factored.base.errors import InputError, located, unknown_name
-from factored.causal.circuits.batch import Evaluator, Mechanism
+from factored.causal.circuits.batch import ColumnMechanism, Evaluator
 from factored.causal.circuits.codecs import Codec, NodeColumn, row_labels
 from factored.causal.circuits.nodes import Node, batched
 from factored.causal.circuits.rounding import Rounding, float_bits, typical_size
@@ -171,7 +171,7 @@ class Trial:
         identity = Node(packed, batched=len(codecs) == 1 and codecs[0].real)
         with located(f"tau of {name!r}"):
             function = as_node(self.applied(tau or self.hypothesis.tau.get(name, identity)))
-            return Mechanism(function, codecs, self.high.codecs[name])(low, len(low[0]))
+            return ColumnMechanism(function, codecs, self.high.codecs[name])(low, len(low[0]))
 
     def applied(self, tau: ValueMap) -> ValueMap:
         """Return what stands in for a map in this trial: for a linear probe, its held-out form."""
@@ -204,7 +204,9 @@ class Trial:
         if not isinstance(tau, Tau):
             return np.ones(len(low[0]), np.bool_)
         has_entry = Node(lambda *values: tau.key(*values) in tau.mapping)
-        return Mechanism(has_entry, self.codecs(name), Codec("tau", [False, True]))(low, len(low[0])) > 0
+        return (
+            ColumnMechanism(has_entry, self.codecs(name), Codec("tau", [False, True]))(low, len(low[0])) > 0
+        )
 
     def pool(self, name: Hashable) -> Indices:
         """Return the labels of the inputs' partition by a high node's value."""

@@ -23,7 +23,7 @@ from factored.causal.circuits.nodes import reachable
 
 __all__ = ["causal_abstraction", "learn_tau", "local_consistency"]
 
-Draws: TypeAlias = Literal["joint", "independent", "scrubbing", "full"]
+DrawScheme: TypeAlias = Literal["joint", "independent", "scrubbing", "full"]
 
 
 def causal_abstraction(
@@ -95,7 +95,7 @@ def causal_abstraction(
 def local_consistency(
     hypothesis: Hypothesis,
     *,
-    draws: Draws = "joint",
+    draws: DrawScheme = "joint",
     patch: Literal["all", "aligned"] = "all",
     distance: Distance = None,
     tolerance: float | Fraction = 0,
@@ -178,7 +178,7 @@ def learn_tau(hypothesis: Hypothesis) -> dict[Any, ValueMap]:
     return {name: hypothesis.tau.get(name) or fitted_tau(trial, name) for name in hypothesis.middle}
 
 
-def _step_by_step(draws: Draws, patch: str, trial: Trial) -> Report:
+def _step_by_step(draws: DrawScheme, patch: str, trial: Trial) -> Report:
     hypothesis, method = trial.hypothesis, f"local consistency, {draws} draws"
     if obstacle := hypothesis.why_not_total() or (_why_not_listed(hypothesis) if draws == "full" else None):
         return Report(method, Outcome.NOT_APPLICABLE, obstacle)

@@ -16,7 +16,7 @@ from factored.causal.circuits.prompts import is_preprocessed, is_tokenized
 from factored.lattice.ground import Indices
 from factored.lattice.labels import canonical, first_positions
 
-__all__ = ["ColumnFunction", "Evaluator", "Mechanism", "SelfEvaluating", "call", "grid", "only_inputs"]
+__all__ = ["ColumnFunction", "ColumnMechanism", "Evaluator", "SelfEvaluating", "call", "grid", "only_inputs"]
 
 _ROWS_AT_ONCE = 1024
 """The most rows of stored values that one call of a batched function gets."""
@@ -42,7 +42,7 @@ class SelfEvaluating(ABC):
         """Return the node's codec and its function of columns, for one evaluator."""
 
 
-class Mechanism:
+class ColumnMechanism:
     """A function, applied to columns."""
 
     def __init__(self, node: Node, parents: Sequence[Codec], result: Codec) -> None:
@@ -136,7 +136,7 @@ class Evaluator:
                 continue
             values: Any = node.domain
             self.codecs[name] = Codec(owner, values, real=node.batched and values is None)
-            self.mechanisms[name] = Mechanism(node, parents, self.codecs[name])
+            self.mechanisms[name] = ColumnMechanism(node, parents, self.codecs[name])
 
     def encode(self, inputs: Any, do: Mapping[Any, Any] | None = None) -> tuple[dict[Any, NodeColumn], int]:
         """Return the columns of a batch of inputs and of held nodes, and its size."""

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError, LimitError, located, unknown_name
 from factored.base.text import counted
-from factored.causal.circuits.batch import Evaluator, Mechanism, SelfEvaluating, call, grid, only_inputs
+from factored.causal.circuits.batch import ColumnMechanism, Evaluator, SelfEvaluating, call, grid, only_inputs
 from factored.causal.circuits.codecs import Codec
 from factored.causal.circuits.histories import explain_histories, orthogonal_given_each
 from factored.causal.circuits.nodes import (
@@ -364,7 +364,7 @@ class Circuit:
                 "split it into nodes with fewer parents"
             )
         codec = self._declared.get(name) or Codec(f"node {name!r}")
-        table = Mechanism(self._nodes[name], parents, codec)(grid(shape), size).reshape(shape)
+        table = ColumnMechanism(self._nodes[name], parents, codec)(grid(shape), size).reshape(shape)
         if not codec.closed:
             table, codec = _ascending(table, codec)
         table.flags.writeable = False

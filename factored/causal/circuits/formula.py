@@ -12,7 +12,7 @@ from factored.lattice.ground import Indices
 from factored.lattice.labels import first_positions
 from factored.sat.solver import FALSE, TRUE, Solver
 
-__all__ = ["MAX_EDGES", "Formula", "UnknownPoint"]
+__all__ = ["MAX_EDGES", "CircuitFormula", "UnknownPoint"]
 
 MAX_EDGES = 2**20
 """The most edges in the decision diagrams of the nodes that one question involves."""
@@ -23,7 +23,7 @@ DecisionDiagram: TypeAlias = list[list[dict[int, list[int]]]]
 """For each parent and each state before reading it: the next states, with the values that lead to each."""
 
 
-class Formula:
+class CircuitFormula:
     """Copies of the part of a circuit that `names` lists, parents first, in one solver."""
 
     def __init__(self, circuit: CircuitTables, names: Sequence[Hashable], deadline: Deadline) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError
 from factored.causal.circuits.batch import Evaluator, grid
-from factored.causal.circuits.formula import Formula, UnknownPoint
+from factored.causal.circuits.formula import CircuitFormula, UnknownPoint
 from factored.causal.circuits.nodes import Assignment
 from factored.causal.circuits.protocol import CircuitTables
 from factored.lattice.partition import Partition, partition_on
@@ -36,7 +36,7 @@ def explain_histories(
     if _points(circuit, free) * len(names) <= LISTED_CELLS:
         components, found = _Listing(circuit, names, event).split(variables)
     else:
-        components, found = _split_by_sat(Formula(circuit, names, deadline), free, variables, event)
+        components, found = _split_by_sat(CircuitFormula(circuit, names, deadline), free, variables, event)
     origin = {name: event.get(name, values[0]) for name, values in circuit.factors.items()}
     component_of = {name: (name,) for name in origin} | {n: part for part in components for n in part}
     explanations = []
@@ -73,7 +73,7 @@ def orthogonal_given_each(
         if points * len(condition) <= 8 * LISTED_CELLS:
             return listing.set.orthogonal(listing.partition(x), listing.partition(y), given=condition)
 
-    formula = Formula(circuit, names, deadline)
+    formula = CircuitFormula(circuit, names, deadline)
     solver, s = formula.solver, formula.point({})
     t, u, v = (formula.point({name: s[name] for name in z}) for _ in range(3))
     moves = [formula.agreement(s, t), formula.agreement(u, v)]
@@ -130,7 +130,7 @@ class _Listing:
 
 
 def _split_by_sat(
-    formula: Formula, free: NodeNames, variables: Sequence[NodeNames], event: Assignment
+    formula: CircuitFormula, free: NodeNames, variables: Sequence[NodeNames], event: Assignment
 ) -> tuple[Iterable[NodeNames], list[WitnessPairs]]:
     circuit, solver = formula.circuit, formula.solver
     s, t = formula.point_in(event), formula.point_in(event)
@@ -165,11 +165,11 @@ def _components(
         if _points(circuit, group) * len(names) <= LISTED_CELLS:
             components += _Listing(circuit, names, local).split([()])[0]
         else:
-            components += _components_by_sat(Formula(circuit, names, deadline), group, local)
+            components += _components_by_sat(CircuitFormula(circuit, names, deadline), group, local)
     return components
 
 
-def _components_by_sat(formula: Formula, free: NodeNames, event: Assignment) -> list[NodeNames]:
+def _components_by_sat(formula: CircuitFormula, free: NodeNames, event: Assignment) -> list[NodeNames]:
     """Merge classes of inputs until no chimera of two points of the event, across one class, leaves it.
 
     If the chimera across a class is outside the event, a minimal set of further classes that brings it back
@@ -202,7 +202,7 @@ def _components_by_sat(formula: Formula, free: NodeNames, event: Assignment) -> 
     return [tuple(formula.circuit.in_order(part)) for part in classes.values()]
 
 
-def _current(formula: Formula, point: UnknownPoint, names: NodeNames) -> list[int]:
+def _current(formula: CircuitFormula, point: UnknownPoint, names: NodeNames) -> list[int]:
     return [literal for name in names for literal in point[name] if formula.solver.value(literal)]
 
 

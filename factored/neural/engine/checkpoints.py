@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from factored.lattice.ground import Indices
-from factored.neural.engine.network import Network, Pass, Resumption
+from factored.neural.engine.network import Pass, Resumption, SitedModel
 from factored.neural.engine.taps import forward_replaced
 
 __all__ = ["Checkpoint"]
@@ -25,7 +25,7 @@ _CACHE_NAMES = ("cache", "past_key_values")
 class Checkpoint:
     """The layers' outputs on one batch of inputs, and a causal language model's keys and values."""
 
-    def __init__(self, network: Network, size: int) -> None:
+    def __init__(self, network: SitedModel, size: int) -> None:
         self._network, self._size = network, size
         self._cache_name = _cache_name(network)
         # For each layer, the first level that comes after it and its output; or None if it must always run.
@@ -105,13 +105,13 @@ def _stacked_layers(module: nn.Module) -> list[nn.Module]:
     return list(dict.fromkeys(layer for child in children for layer in _stacked_layers(child)))
 
 
-def _shows_its_insides(network: Network) -> bool:
+def _shows_its_insides(network: SitedModel) -> bool:
     """Return whether a Hugging Face model returns something of every layer, so that none may be skipped."""
     config = getattr(network.model, "config", None)
     return any(getattr(config, name, False) for name in ("output_hidden_states", "output_attentions"))
 
 
-def _cache_name(network: Network) -> str | None:
+def _cache_name(network: SitedModel) -> str | None:
     """Return the argument for keys and values, if no position can depend on a later one or on the length."""
     modules, config = list(network.model.modules()), getattr(network.model, "config", None)
     directions = [module.is_causal for module in modules if hasattr(module, "is_causal")]

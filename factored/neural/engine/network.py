@@ -24,7 +24,7 @@ from factored.neural.engine.taps import Tap, forward_replaced
 from factored.neural.outputs import main_tensor
 from factored.neural.sites import Site
 
-__all__ = ["Network", "Pass", "Resumption"]
+__all__ = ["Pass", "Resumption", "SitedModel"]
 
 
 @dataclass
@@ -62,7 +62,7 @@ class _AllReadError(FactoredError):
     """Ends a pass whose remaining layers are not needed."""
 
 
-class Network:
+class SitedModel:
     """A model, its sites in the order in which they run, and the function that makes its output.
 
     Attributes
@@ -105,7 +105,7 @@ class Network:
         """The width of the model's floats."""
         return max(torch.finfo(self.batcher.dtype).bits, 16)
 
-    def split(self, name: Any, parts: Mapping[Any, Site]) -> "Network":
+    def split(self, name: Any, parts: Mapping[Any, Site]) -> "SitedModel":
         """Return the network in which parts of a site replace it."""
         changed = copy.copy(self)
         kept = {each: place for each, place in self.places.items() if each != name}

@@ -18,7 +18,7 @@ from factored.causal.circuits.nodes import DomainLike, Node
 from factored.causal.circuits.prompts import as_array, as_rows, object_rows
 from factored.lattice.ground import Indices
 from factored.lattice.labels import first_positions
-from factored.neural.engine.network import Network
+from factored.neural.engine.network import SitedModel
 from factored.neural.engine.runs import Runs
 
 __all__ = ["OUTPUT", "Feed", "NetworkNode", "circuit_of"]
@@ -50,7 +50,7 @@ class Feed:
         return x
 
 
-def circuit_of(network: Network, feed: Feed) -> Circuit:
+def circuit_of(network: SitedModel, feed: Feed) -> Circuit:
     """Return the circuit in which each node reads the inputs, and the sites of all earlier taps."""
     if OUTPUT in network.places:
         raise InputError(f"a site cannot be called {OUTPUT!r}, which is the output's name")
@@ -67,7 +67,7 @@ def circuit_of(network: Network, feed: Feed) -> Circuit:
 class NetworkNode(SelfEvaluating):
     """The function of a site or of the output: of the inputs, and of the `earlier` sites."""
 
-    network: Network
+    network: SitedModel
     feed: Feed
     name: Any
     earlier: Sequence[Any]

@@ -13,7 +13,7 @@ from factored.base.errors import InputError, located
 from factored.causal.circuits.prompts import Prompt
 from factored.lattice.ground import Indices
 from factored.neural.engine.checkpoints import Checkpoint
-from factored.neural.engine.network import Network, Pass
+from factored.neural.engine.network import Pass, SitedModel
 from factored.neural.engine.places import SitePatch
 from factored.neural.outputs import main_tensor
 
@@ -32,7 +32,7 @@ class Recording:
         What lets patched passes skip work. It is large, and may be dropped.
     """
 
-    def __init__(self, network: Network, x: NDArray[Any]) -> None:
+    def __init__(self, network: SitedModel, x: NDArray[Any]) -> None:
         self.network, self.x = network, x
         self.checkpoint: Checkpoint | None = None
         done = self.record()

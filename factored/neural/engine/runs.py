@@ -17,7 +17,7 @@ from factored.base.progress import Progress
 from factored.causal.circuits.prompts import as_array, object_rows
 from factored.lattice.ground import Indices
 from factored.neural.engine.batches import groups_of
-from factored.neural.engine.network import Network, Pass
+from factored.neural.engine.network import Pass, SitedModel
 from factored.neural.engine.places import SitePatch
 from factored.neural.engine.recordings import Recording
 
@@ -49,7 +49,7 @@ _Pieces = Iterator[tuple[Indices, Tensor]]
 class Runs:
     """The runs met in one piece of work, during which the model's weights do not change."""
 
-    def __init__(self, network: Network, progress: Progress) -> None:
+    def __init__(self, network: SitedModel, progress: Progress) -> None:
         self.network, self._progress = network, progress
         self._names = list(network.places)
         self._numbers = {name: number for number, name in enumerate(self._names)}

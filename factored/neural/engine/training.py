@@ -22,7 +22,7 @@ from factored.causal.circuits.batch import call
 from factored.causal.circuits.prompts import as_array
 from factored.lattice.count import whole_number
 from factored.lattice.ground import Indices
-from factored.neural.engine.network import Network
+from factored.neural.engine.network import SitedModel
 from factored.neural.engine.nodes import Feed, NetworkNode
 from factored.neural.engine.places import SitePatch
 from factored.neural.engine.runs import Runs
@@ -72,7 +72,7 @@ class Schedule:
         return losses
 
 
-def network_of(hypothesis: Hypothesis) -> tuple[Network, Feed]:
+def network_of(hypothesis: Hypothesis) -> tuple[SitedModel, Feed]:
     """Return what a hypothesis's low circuit was made from."""
     if not isinstance(hypothesis, Hypothesis):
         raise InputError(f"expected a Hypothesis, not {type(hypothesis).__name__}")
