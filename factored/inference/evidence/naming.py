@@ -6,10 +6,12 @@ from itertools import combinations
 
 from factored.base.statement import quoted
 from factored.databases.column import spelled
-from factored.databases.events import Split, from_mask, refined, split_of, to_mask, union
+from factored.databases.events import Split, from_mask, refined, split_of, union
 from factored.databases.window import Window
 
 __all__ = ["Namer"]
+
+_MAX_NAMES_FOR_TRIPLES = 24
 
 
 class Namer:
@@ -61,29 +63,33 @@ class Namer:
             return text
         if text := self._conjunction(everything ^ event, everything):
             return f"not ({text})"
-        parts, left = [], event
-        while left:
-            # Grow the first outcome that is left into a large conjunction inside the event.
-            outcome = left & -left
-            wider = [condition for condition in self._conditions if condition & outcome]
-            if _meet(wider, everything) & ~event:
-                parts.append(
-                    self._window.space.describe(int(to_mask(outcome, outcome.bit_length()).argmax()))
-                )
-                left ^= outcome
-                continue
-            for condition in reversed(list(wider)):
-                if not _meet([other for other in wider if other != condition], everything) & ~event:
-                    wider.remove(condition)
-            parts.append("(" + ", ".join(map(self._conditions.__getitem__, wider)) + ")")
-            left &= ~_meet(wider, everything)
+        parts, undescribed = [], event
+        while undescribed:
+            part, text = self._part_around(undescribed & -undescribed, event)
+            parts.append(text)
+            undescribed &= ~part
         return " or ".join(parts)
+
+    def _part_around(self, outcome: int, event: int) -> tuple[int, str]:
+        """Return a large conjunction around one outcome and inside an event, or else that outcome alone."""
+        everything = self._window.everything
+
+        def stays_inside(conditions: list[int]) -> bool:
+            return not _meet(conditions, everything) & ~event
+
+        conditions = [condition for condition in self._conditions if condition & outcome]
+        if not stays_inside(conditions):
+            return outcome, self._window.space.describe(outcome.bit_length() - 1)
+        for spare in conditions[::-1]:
+            if stays_inside(fewer := [other for other in conditions if other != spare]):
+                conditions = fewer
+        return _meet(conditions, everything), f"({', '.join(map(self._conditions.__getitem__, conditions))})"
 
     def _descriptions(self, event: int) -> Iterator[tuple[Split, str]]:
         cut = {name: split_of(blocks, event) for name, blocks in self._variables.items()}
         yield from ((split, quoted(name)) for name, split in cut.items())
         yield from ((split_of([e, ~e], event), f"[{text}]") for e, text in self._conditions.items())
-        for count in (2, 3) if len(cut) <= 24 else (2,):
+        for count in (2, 3) if len(cut) <= _MAX_NAMES_FOR_TRIPLES else (2,):
             for first, *others in combinations(cut, count):
                 joint = cut[first]
                 for name in others:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 CITATION = re.compile(r" \((L?\d+(?:, L?\d+)*)\)(?=\.)")
 SENTENCE = re.compile(r"  (First,|Then|So|But) (.*?)(, (?:since|by) .*?)?(?: \(L?\d[^()]*\))?\.(?: |$)")
-OPENINGS = ("  Suppose that ", "  Take any factor b in ", "  There is a factor b in ")
+OPENINGS = ("  Suppose that ", "  Take any factor b ", "  There is a factor b in ")
 
 
 @dataclass

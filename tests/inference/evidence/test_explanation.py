@@ -189,12 +189,26 @@ def test_each_line_about_a_noise_network_is_true_of_its_factors(seed, modulus):
                     assert history(taken[1]) & history(term) == (history(taken[1]) if sign == "∈" else set())
 
 
-@pytest.mark.parametrize("question", ["X0 before X39", "X39 never before X20", "X3 not _|_ X30"])
-def test_a_chain_across_forty_variables_takes_a_few_lines_for_each_rule(question):
+@pytest.mark.parametrize("question", ["X0 before X25", "X39 never before X30", "X3 not _|_ X12"])
+def test_a_chain_among_forty_variables_takes_a_few_lines_for_each_rule(question):
     found = ff.explain(noisy_path(40), question, conflicts=2000)
     check_form(found)
     assert "needs each" in str(found)
     assert len(str(found).splitlines()) <= 3 * len(found.rules) + 10
+
+
+@pytest.mark.parametrize("question", ["Z weakly before W", "X before W"])
+def test_the_way_through_a_partial_copy_and_a_noisy_one_is_told_once(question):
+    """The paper's Example 2, then a copy of Z that is sometimes right, and then a noisy copy of that."""
+    db = ff.Database(
+        {"X": 2, "Y": 2, "Z": 2, "C": 3, "W": 3},
+        {"V": "X ^ Y", "copied": "C == Z", "noise": "(W - C) % 3"},
+        ["X _|_ V", "X _|_ Z | Y", "copied _|_ Z", "noise _|_ C"],
+        ["V _|_ Z", "Z _|_ Z | copied = true"],
+    )
+    found = ff.explain(db, question, conflicts=100_000)
+    check_lemmas(db, found, check_form(found))
+    assert str(found).count("function of W and noise") == 1
 
 
 def test_a_conflict_among_many_variables_is_explained():

@@ -12,14 +12,7 @@ from itertools import product
 
 from factored.base.claim import Relation
 from factored.databases.language import Language
-from factored.inference.evidence.arguments.deduction import (
-    Deducer,
-    Deduction,
-    Trail,
-    Weight,
-    unit_weight,
-    used_first,
-)
+from factored.inference.evidence.arguments.deduction import Deducer, Deduction, Trail, used_first
 from factored.inference.evidence.arguments.outline import Lead, Line, Outline, Passage
 from factored.inference.evidence.arguments.phrases import statements
 from factored.inference.evidence.arguments.terms import Terms
@@ -80,7 +73,7 @@ class ChainWriter:
         aims = self._terms.literals(*chain.shows) if chain.shows else ()
         trail = self._plainest(start, aims)
         assert trail is not None
-        with_findings = _deduced(Deducer(self._with_findings(start, trail)), start, aims)
+        with_findings = Deducer(self._with_findings(start, trail)).argue(start, aims)
         assert with_findings is not None
         witness = self._outline.find(*statements(chain.witness)[-1]) if chain.witness else None
         passage = self._outline.show(statement, lambda: Passage(statement))
@@ -108,7 +101,7 @@ class ChainWriter:
                 return 1
             return 0 if self._source(cited) in supposed else _LAST_RESORT
 
-        return _deduced(self._deducer, supposed, aims, weight)
+        return self._deducer.argue(supposed, aims, weight)
 
     def _direct(self, impossible: tuple[int, ...]) -> Passage | None:
         """Return the finding that a factor cannot be in two places, if one leads away from the other."""
@@ -127,7 +120,8 @@ class ChainWriter:
             bases = {sources.get(premise) for premise in premises} or {supposed[0]}
             if len(bases) == 1 and (source := bases.pop()):
                 sources[literal] = source
-                if premises != [source] or deduction.step.law == "function":
+                only_restates = premises == [source] and deduction.step.law != "function"
+                if not only_restates:
                     earlier = [steps[premise] for premise in premises if premise != source]
                     steps[literal] = self._finding(source, deduction, earlier)
         return [*steps.values(), *filter(None, [trail.clash])]
@@ -173,35 +167,40 @@ class ChainWriter:
         The findings of a source go together if as many changes of source lie below them. A block of findings
         joins the only block that cites it, if that begins with the same source.
         """
-        depths: dict[Passage, int] = {}
-        keys: dict[Passage, object] = {}
+        depths = self._depths(needed)
+        keys: dict[Passage, object] = {
+            passage: (source, depths[passage]) if (source := self._source(passage)) else passage
+            for passage in needed
+        }
         blocks: dict[object, list[Passage]] = defaultdict(list)
+        users: dict[Passage, list[Passage]] = defaultdict(list)
         for passage in needed:
-            source = self._source(passage)
-            steps_down = (
-                depths[cited] + (source is None or source != self._source(cited))
-                for cited in self._cited_by(passage)
-                if cited not in self._rules
-            )
-            depths[passage] = max(steps_down, default=0)
-            keys[passage] = (source, depths[passage]) if source else passage
             if passage in self._sketches:
                 blocks[keys[passage]].append(passage)
-        users: dict[Passage, list[Passage]] = defaultdict(list)
-        for user in needed:
-            for cited in self._cited_by(user):
-                users[cited].append(user)
-        for key in sorted(blocks, key=lambda key: -depths[blocks[key][0]]):
-            block = blocks[key]
+            for cited in self._cited_by(passage):
+                users[cited].append(passage)
+        for key, block in sorted(blocks.items(), key=lambda item: -depths[item[1][0]]):
             citing = {keys[user] for member in block for user in users[member]} - {key}
-            if len(citing) != 1 or (host := citing.pop()) not in blocks or any(p in block for p in last):
+            is_cited_once = len(citing) == 1 and set(last).isdisjoint(block)
+            if not is_cited_once or (host := citing.pop()) not in blocks:
                 continue
             if self._source(block[-1]) in self._sketches[blocks[host][-1]].supposed:
                 blocks[host][:0] = blocks.pop(key)
                 keys |= dict.fromkeys(block, host)
         return list(blocks.values())
 
+    def _depths(self, needed: Sequence[Passage]) -> dict[Passage, int]:
+        """Return the most changes of source on a way down from each passage to the rules."""
+        depths: dict[Passage, int] = {}
+        for passage in needed:
+            source, depths[passage] = self._source(passage), 0
+            for lemma in set(self._cited_by(passage)) - self._rules:
+                has_same_source = source is not None and source == self._source(lemma)
+                depths[passage] = max(depths[passage], depths[lemma] + (0 if has_same_source else 1))
+        return depths
+
     def _source(self, passage: Passage) -> int | None:
+        """Return the source of a finding, and None for any other passage."""
         sketch = self._sketches.get(passage)
         return sketch.supposed[0] if sketch and sketch.is_finding else None
 
@@ -210,7 +209,7 @@ class ChainWriter:
         steps = (step for member in block for step in self._sketches[member].steps)
         own = dict.fromkeys(step for step in steps if _cited(step) not in members)
         aims = [aim for member in exported for aim in self._sketches[member].aims]
-        trail = _deduced(Deducer(own), main.supposed, aims)
+        trail = Deducer(own).argue(main.supposed, aims)
         assert trail is not None
         passage = exported[0]
         if exported[1:]:
@@ -236,14 +235,3 @@ def _citing(clause: tuple[int, ...], passage: Passage) -> Step:
 
 def _cited(step: Step) -> Passage | None:
     return None if step.law == "function" else step.arguments[0]
-
-
-def _deduced(
-    deducer: Deducer, supposed: Sequence[int], aims: Sequence[int], weight: Weight = unit_weight
-) -> Trail | None:
-    """Return the deductions that lead to some aims or to a contradiction, if there are any."""
-    missing = [aim for aim in aims if aim not in supposed]
-    if aims and not missing:
-        return Trail((), None)
-    trail = deducer.deduce(supposed, missing, weight)
-    return trail.pruned(missing) if trail.reaches(missing) else None

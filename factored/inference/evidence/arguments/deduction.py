@@ -8,15 +8,14 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from factored.databases.events import union
 from factored.inference.prover.theory import Step
 
-__all__ = ["Deducer", "Deduction", "Trail", "Weight", "unit_weight", "used_first"]
+__all__ = ["Deducer", "Deduction", "Trail", "used_first"]
 
 Item = TypeVar("Item")
 Weight: TypeAlias = Callable[[Step], int]
 """About how much a reader has to take in for a step."""
 
 
-def unit_weight(_: Step) -> int:
-    """Count all steps alike."""
+def _alike(_: Step) -> int:
     return 1
 
 
@@ -37,10 +36,6 @@ class Trail(NamedTuple):
 
     deductions: tuple[Deduction, ...]
     clash: Step | None
-
-    def reaches(self, aims: Collection[int]) -> bool:
-        """Return whether it ends in a contradiction, or there are aims and it deduces them all."""
-        return self.clash is not None or (bool(aims) and self.literals.issuperset(aims))
 
     @property
     def literals(self) -> set[int]:
@@ -92,7 +87,16 @@ class Deducer:
             self._waiting_for[-literal].append(len(self._steps))
         self._steps.append(step)
 
-    def deduce(self, given: Sequence[int], aims: Collection[int] = (), weight: Weight = unit_weight) -> Trail:
+    def argue(self, given: Sequence[int], aims: Sequence[int] = (), weight: Weight = _alike) -> Trail | None:
+        """Return just the deductions that lead to all aims or to a contradiction, if there are any."""
+        missing = [aim for aim in aims if aim not in given]
+        if aims and not missing:
+            return Trail((), None)
+        trail = self.deduce(given, missing, weight)
+        has_reached_aims = bool(missing) and trail.literals.issuperset(missing)
+        return trail.pruned(missing) if has_reached_aims or trail.clash else None
+
+    def deduce(self, given: Sequence[int], aims: Collection[int] = (), weight: Weight = _alike) -> Trail:
         """Go on until a contradiction, until the aims are reached if there are any, or until nothing follows.
 
         A given literal and its negation clash in a step of the law ``given`` that has the earlier one first.

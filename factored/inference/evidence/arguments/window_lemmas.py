@@ -151,9 +151,9 @@ class LemmaFinder:
             if not self._is_local(deduction.literal):
                 self._established[deduction.literal] = deduction
 
-    def _deduce(self, supposed: Sequence[int], aims: Sequence[int] = ()) -> Trail:
+    def _deduce(self, supposed: Sequence[int]) -> Trail:
         self._deadline.check()
-        return self._deducer.deduce([*self._established, *supposed], aims, _weight)
+        return self._deducer.deduce([*self._established, *supposed], weight=_weight)
 
     def _proved(self, goal: Sequence[int], core: Sequence[Step]) -> Lemma:
         denial = [-literal for literal in goal]
@@ -178,9 +178,9 @@ class LemmaFinder:
 
     def _argued(self, supposed: Sequence[int], core: Sequence[Step], *, is_last_optional: bool) -> Trail:
         """Refute some literals: if possible directly, by deducing from the others that the last is false."""
-        aims = [-supposed[-1]]
-        if is_last_optional and (direct := self._deduce(supposed[:-1], aims)).reaches(aims):
-            return direct.pruned(aims)
+        others = [*self._established, *supposed[:-1]]
+        if is_last_optional and (direct := self._deducer.argue(others, [-supposed[-1]], _weight)):
+            return direct
         return self._refuted(supposed, core)
 
     def _refuted(self, supposed: Sequence[int], core: Sequence[Step]) -> Trail:

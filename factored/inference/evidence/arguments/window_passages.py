@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TypeAlias
 
 from factored.base.claim import Claim, Relation
 from factored.base.deadline import Deadline
+from factored.inference.evidence.arguments.common_runs import share_common_runs
 from factored.inference.evidence.arguments.deduction import Deduction
 from factored.inference.evidence.arguments.outline import NO_MODEL, Lead, Line, Outline, Passage
 from factored.inference.evidence.arguments.phrases import conjunction, statements
@@ -19,6 +21,9 @@ __all__ = ["BY_DEFINITION", "WindowWriter"]
 BY_DEFINITION = ", since a side is constant, or both sides are the same partition"
 _NOT_ALONE = "and so does another outcome"
 
+_Own: TypeAlias = Mapping[int, Deduction | None]
+"""The literals that the passage at hand deduces, and with None those that it supposes."""
+
 
 class WindowWriter:
     """Writes the passages by which one window's theory gives a claim, or with None a contradiction."""
@@ -31,10 +36,12 @@ class WindowWriter:
         clauses = argument.theory.clauses_of(listed) if listed else [[]]
         self._goals = [None if TRUE in clause else [x for x in clause if x != FALSE] for clause in clauses]
         self._words = Wording(argument, listed)
-        self._sources: dict[int, Passage] = {}  # Where each established fact is shown.
+        self._outright: dict[int, Deduction] = {}  # The established facts that are needed,
+        self._sources: dict[int, Passage] = {}  # and where each is shown.
         self._lemmas: dict[Lemma, Passage] = {}
-        self._outright: dict[int, Deduction] = {}
-        self._repeated: set[Step] = set()
+        self._repeated: set[Step] = (
+            set()
+        )  # Instances of laws that are stated once, as several lemmas use them.
         self._goal_titles: dict[int, str] = {}
 
     def write(self) -> list[Passage]:
@@ -43,6 +50,8 @@ class WindowWriter:
             self._argument, [goal for goal in self._goals if goal is not None], self._deadline
         )
         last = finder.prove(self._shown_elsewhere(finder.atoms))
+        needed = (entry for entry in finder.needed_for(last) if isinstance(entry, Lemma))
+        share_common_runs(needed, self._words.is_local, self._deadline)
         self._words.forget_names()
         start, titles = len(self._outline.passages), self._titles()
         lemmas = iter(last)
@@ -68,6 +77,7 @@ class WindowWriter:
         return [(self._words.fact(goal[0]), goal) for goal in self._goals if goal] or [(wholes[0], None)]
 
     def _shown_elsewhere(self, atoms: Iterable[int]) -> Iterator[Step]:
+        """Yield a step of the law ``given`` for each literal that the outline shows already."""
         for atom in sorted(atoms):
             self._deadline.check()
             for literal in () if self._words.is_local(atom) else (atom, -atom):
@@ -128,7 +138,8 @@ class WindowWriter:
             reason: object = deduction
             if literal > 0 and self._words.is_event(literal) and step.law in {"support", "spread", "closure"}:
                 reason = step.law, step.arguments or tuple(deduction.premises)
-            if by_reason.get(reason, -1) <= latest_premise:
+            can_join_earlier_line = by_reason.get(reason, -1) > latest_premise
+            if not can_join_earlier_line:
                 by_reason[reason] = len(groups)
                 groups.append([])
             groups[by_reason[reason]].append(deduction)
@@ -143,7 +154,7 @@ class WindowWriter:
             self._sources[literal] = passage
             self._outline.remember(self._words.fact(literal), passage)
 
-    def _source(self, literal: int, own: Mapping[int, Deduction | None]) -> Passage | None:
+    def _source(self, literal: int, own: _Own) -> Passage | None:
         """Return the rule or lemma that gives a literal, or None if the passage at hand does."""
         asked = literal
         while deduction := own.get(literal, self._outright.get(literal)):
@@ -169,10 +180,10 @@ class WindowWriter:
             return self._lemmas[step.arguments[0]]
         return step.arguments[0] if step.law == "given" and step.arguments else None
 
-    def _sources_of(self, literals: Iterable[int], own: Mapping[int, Deduction | None]) -> list[Passage]:
+    def _sources_of(self, literals: Iterable[int], own: _Own) -> list[Passage]:
         return [source for literal in literals if (source := self._source(literal, own))]
 
-    def _line(self, lead: Lead, group: Sequence[Deduction], own: Mapping[int, Deduction | None]) -> Line:
+    def _line(self, lead: Lead, group: Sequence[Deduction], own: _Own) -> Line:
         words, (literal, step) = self._words, group[0]
         fact = words.occurrences([each.literal for each in group]) if group[1:] else words.fact(literal)
         cites = self._sources_of((premise for each in group for premise in each.premises), own)
@@ -188,11 +199,12 @@ class WindowWriter:
         return Line(lead, fact, reason, [*cites, *filter(None, [self._cited(step)])])
 
     def _lemma(self, lemma: Lemma, title: str | None) -> Passage:
+        """Return the passage for a lemma. One that shows a goal has that as its title."""
         deductions, clash = lemma.trail
         if not deductions and clash is None:
             (passage,) = self._sources_of(lemma.conclusion, {})
             return passage
-        if not deductions and clash and clash.law == "lemma" and not clash.clause and title == NO_MODEL:
+        if title == NO_MODEL and clash and clash.law == "lemma" and not clash.clause:
             return self._lemmas[clash.arguments[0]]
         statement = conclusion = title or self._conclusion(lemma)
         if lemma.hypotheses:
@@ -228,14 +240,14 @@ class WindowWriter:
         if clash.clause:
             last = self._with_clash(lemma)[-1]
             yield self._line(Lead.BUT, [last], own)._replace(against=self._source(-last.literal, own))
-        elif clash.law == "rule":
-            fact = f"{clash.arguments[0]} cannot hold"
-            yield Line(Lead.BUT, fact, ", since one of its sides is constant", self._parts(clash))
+            return
+        cites = list(filter(None, [self._cited(clash)]))
+        if clash.law == "rule":
+            yield Line(
+                Lead.BUT, f"{clash.arguments[0]} cannot hold", ", since one of its sides is constant", cites
+            )
         else:
-            yield Line(Lead.BUT, NO_MODEL, "", self._parts(clash))
-
-    def _parts(self, step: Step) -> list[Passage]:
-        return list(filter(None, [self._cited(step)]))
+            yield Line(Lead.BUT, NO_MODEL, "", cites)
 
     def _opening(self, lemma: Lemma) -> Iterator[Line]:
         words = self._words

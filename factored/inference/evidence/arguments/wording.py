@@ -149,9 +149,9 @@ class Wording:
 
     def is_conditional_inclusion(self, step: Step) -> bool:
         """Return whether a step says that one history lies within others, under some conditions."""
-        return step.law in {*_INCLUSIONS, "closure"} and len(
-            list(filter(self.is_local, step.clause))
-        ) in range(2, len(step.clause))
+        histories = len(list(filter(self.is_local, step.clause)))
+        has_conditions = histories < len(step.clause)
+        return step.law in {*_INCLUSIONS, "closure"} and histories > 1 and has_conditions
 
     def _by_inclusion(self, step: Step, concluded: int, conditions: Sequence[int]) -> str:
         otherwise = "" if self.is_local(concluded) else "otherwise "
