@@ -1,6 +1,5 @@
 """From Pearl's graphs to factored sets and databases (Factored space models, arXiv 2412.02579, section 5)."""
 
-import graphlib
 import itertools
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -9,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from factored.axioms.checking.separation import bayes_ball
 from factored.base.errors import InputError, LimitError, located, unknown_name
 from factored.base.statement import ORTHOGONAL, quoted
 from factored.causal.circuits.circuit import Circuit
@@ -17,8 +15,10 @@ from factored.causal.circuits.nodes import Node
 from factored.causal.graphs import Nodes, check_acyclic, listed_nodes
 from factored.causal.networks.network import BayesianNetwork
 from factored.causal.networks.tables import domain_of
+from factored.causal.separations import all_triples, count_of_triples, separated, telling_triples
 from factored.databases.database import Database
 from factored.databases.model import Model
+from factored.lattice.count import whole_number
 from factored.sets.probability.probabilities import Probability
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ Values: TypeAlias = Mapping[Any, int | Sequence[Hashable]]
 MAX_FACTORS = 100_000
 MAX_LISTED_POINTS = 2**20
 MAX_STATEMENTS = 50_000
+MAX_OBSERVED = 1000
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class _Switch:
 class _Dag(NamedTuple):
     domains: Mapping[Any, tuple[Any, ...]]
     parents: Mapping[Any, tuple[Any, ...]]
+    latents: frozenset[Any] = frozenset()
 
     def responses(self, node: Hashable) -> list[Response]:
         parents = self.parents[node]
@@ -74,7 +76,7 @@ class _Dag(NamedTuple):
 
     def observed(self, latent: Nodes) -> list[Any]:
         with located("latent"):
-            hidden = listed_nodes(latent, self.domains)
+            hidden = self.latents.union(listed_nodes(latent, self.domains))
         if len(hidden) == len(self.domains):
             raise InputError("no node is observed")
         return [node for node in self.domains if node not in hidden]
@@ -90,9 +92,10 @@ def induced_circuit(graph: Graph, /, *, values: Values | None = None) -> Circuit
     Parameters
     ----------
     graph
-        A networkx ``DiGraph`` or a `BayesianNetwork`.
+        A networkx ``DiGraph``, a `BayesianNetwork` or a pgmpy model.
     values
-        For a ``DiGraph``, the values of nodes. By default a node's attribute ``values``, or else 0 and 1.
+        For a ``DiGraph``, the values of nodes. By default those in a pgmpy model's tables, a node's
+        attribute ``values``, or else 0 and 1.
 
     Examples
     --------
@@ -159,7 +162,13 @@ def induced_model(graph: Graph, /, *, latent: Nodes = (), values: Values | None 
 
 
 def d_separation_database(
-    graph: Graph, /, *, latent: Nodes = (), values: Values | None = None, max_given: int | None = None
+    graph: Graph,
+    /,
+    *,
+    latent: Nodes = (),
+    values: Values | None = None,
+    max_given: int | None = None,
+    complete: bool | None = None,
 ) -> Database:
     """Return what a DAG or a network says about its observed nodes, as an orthogonality database.
 
@@ -167,14 +176,27 @@ def d_separation_database(
     them, and not orthogonal otherwise. Each node is also not orthogonal to itself given any others.
     Statements about sets of nodes follow from these. With n observed nodes, that is n(n+3) 2^(n-3) rules.
 
+    Past 50,000 of them, which is past 11 nodes, there are instead about n^2: each pair outright and given one
+    minimal separating set, and a few more sets for neighbours and for pairs that have a neighbour in common.
+    Those fix the adjacencies and the colliders. ``meta["complete"]`` is then False.
+
     Parameters
     ----------
     graph, values
         As in `induced_circuit`. Nodes are named by their `str`.
     latent
-        Nodes to leave out of the database. Paths through them still count.
+        Nodes to leave out of the database. Paths through them still count. A pgmpy model's own
+        latent nodes are left out too.
     max_given
         Condition on at most this many nodes.
+    complete
+        Whether to state every such rule. By default, yes if they are few enough or `max_given` is given.
+
+    Raises
+    ------
+    LimitError
+        Past 50,000 rules if `complete`, past 1,000 observed nodes, or if the nodes of one rule have more than
+        2^20 joint values.
 
     Examples
     --------
@@ -190,21 +212,29 @@ def d_separation_database(
         raise InputError(
             f"the nodes {clashing[0]!r} and {names[str(clashing[0])]!r} would have the same name"
         )
+    if complete is None:
+        complete = max_given is not None or count_of_triples(len(observed), len(observed)) <= MAX_STATEMENTS
     written = {node: quoted(node) for node in observed}
     rules: dict[bool, list[str]] = {True: [], False: []}
-    for x, y, given, separated in _statements(dag, observed, max_given):
+    for x, y, given, is_separated in _statements(dag, observed, max_given, complete):
         condition = f" | {', '.join(map(written.__getitem__, given))}" if given else ""
-        rules[separated].append(f"{written[x]} {ORTHOGONAL} {written[y]}{condition}")
+        rules[is_separated].append(f"{written[x]} {ORTHOGONAL} {written[y]}{condition}")
     variables = {name: dag.domains[node] for name, node in names.items()}
-    return Database(variables, orthogonal=rules[True], not_orthogonal=rules[False])
+    return Database(
+        variables,
+        orthogonal=rules[True],
+        not_orthogonal=rules[False],
+        meta=None if complete else {"complete": False},
+    )
 
 
 def d_separations(
-    graph: Graph, /, *, latent: Nodes = (), max_given: int | None = None
+    graph: Graph, /, *, latent: Nodes = (), max_given: int | None = None, complete: bool = True
 ) -> list[tuple[Any, Any, tuple[Any, ...]]]:
     """Return each (x, y, given) such that the observed nodes `given` d-separate the observed nodes x and y.
 
-    Each pair comes once, in the graph's order. The options are those of `d_separation_database`.
+    Each pair comes once, in the graph's order. The options are those of `d_separation_database`, but that
+    the list is complete unless you say otherwise.
 
     Examples
     --------
@@ -212,39 +242,31 @@ def d_separations(
     >>> d_separations(nx.DiGraph([("A", "B"), ("B", "C")]))
     [('A', 'C', ('B',))]
     """
-    dag = _read(graph, None)
-    statements = _statements(dag, dag.observed(latent), max_given)
-    return [(x, y, given) for x, y, given, separated in statements if separated]
+    dag = _read_any(graph, None)
+    statements = _statements(dag, dag.observed(latent), max_given, complete)
+    return [(x, y, given) for x, y, given, is_separated in statements if is_separated]
 
 
 def _statements(
-    dag: _Dag, observed: Sequence[Any], max_given: int | None
+    dag: _Dag, observed: Sequence[Any], max_given: int | None, complete: bool
 ) -> Iterator[tuple[Any, Any, tuple[Any, ...], bool]]:
     """Yield two nodes, which may be the same, a set of others, and whether it separates them."""
-    if not (max_given is None or (isinstance(max_given, int) and max_given >= 0)):
-        raise InputError(f"max_given is a number of nodes, 0 or more, not {max_given!r}")
-    sizes = range(len(observed))[: None if max_given is None else max_given + 1]
-    counts = (math.comb(len(observed), size) * math.comb(len(observed) - size + 1, 2) for size in sizes)
-    if any(total > MAX_STATEMENTS for total in itertools.accumulate(counts)):
-        raise LimitError(f"there are more than {MAX_STATEMENTS:,} statements; use latent= or max_given=")
-    conditions = [given for size in sizes for given in itertools.combinations(observed, size)]
-    inside = dict.fromkeys(dag.parents, 0)
-    for bit, given in enumerate(conditions):
-        for node in given:
-            inside[node] |= 1 << bit
-    causal_order = graphlib.TopologicalSorter(dag.parents).static_order()
-    edges = [(parent, node) for node in causal_order for parent in dag.parents[node]]
-    everywhere = (1 << len(conditions)) - 1
-    for place, x in enumerate(observed):
-        reached = bayes_ball(edges, [x], inside, everywhere)
-        for y in observed[place:]:
-            applies, connected = (
-                f"{mask:0{len(conditions)}b}"[::-1]
-                for mask in (everywhere & ~(inside[x] | inside[y]), reached[y])
-            )
-            for given, both_outside, is_connected in zip(conditions, applies, connected, strict=True):
-                if both_outside == "1":
-                    yield x, y, given, is_connected == "0"
+    most = len(observed) if max_given is None else whole_number(max_given, "max_given")
+    is_few = count_of_triples(len(observed), most) <= MAX_STATEMENTS
+    nodes = list(dag.parents)
+    numbers = {node: number for number, node in enumerate(nodes)}
+    parents = [[numbers[parent] for parent in dag.parents[node]] for node in nodes]
+    seen = [numbers[node] for node in observed]
+    if complete and not is_few:
+        raise LimitError(
+            f"there are more than {MAX_STATEMENTS:,} statements; use latent=, max_given= or complete=False"
+        )
+    if len(observed) > MAX_OBSERVED:
+        raise LimitError(f"{len(observed):,} observed nodes are past the limit of {MAX_OBSERVED:,}")
+    triples = all_triples(seen, most) if complete else telling_triples(parents, seen)
+    triples = [triple for triple in triples if len(triple.given) <= most]
+    for (x, y, given), is_separated in zip(triples, separated(parents, triples), strict=True):
+        yield nodes[x], nodes[y], tuple(nodes[member] for member in given), is_separated
 
 
 def _wiring(node: Hashable, responses: Sequence[Response], dag: _Dag) -> dict[Any, Node]:
@@ -268,16 +290,20 @@ def _switch_on(value: Hashable) -> Callable[[Any, Any, Any], Any]:
 
 
 def _read(graph: Graph, values: Values | None) -> _Dag:
-    if isinstance(graph, BayesianNetwork):
-        if values is not None:
-            raise InputError("a network has its own values; values= is for a networkx graph")
-        dag = _Dag(graph.domains, graph.parents)
-    else:
-        dag = _read_networkx(graph, {} if values is None else values)
+    """Return a graph whose every node can be a factor."""
+    dag = _read_any(graph, values)
     for node, domain in dag.domains.items():
         if len(domain) < 2:
             raise InputError(f"node {node!r} has one value, and a factor needs at least two")
     return dag
+
+
+def _read_any(graph: Graph, values: Values | None) -> _Dag:
+    if not isinstance(graph, BayesianNetwork):
+        return _read_networkx(graph, {} if values is None else values)
+    if values is not None:
+        raise InputError("a network has its own values; values= is for a networkx graph")
+    return _Dag(graph.domains, graph.parents)
 
 
 def _read_networkx(graph: Any, values: Values) -> _Dag:
@@ -288,10 +314,13 @@ def _read_networkx(graph: Any, values: Values) -> _Dag:
     for node in values:
         if node not in graph:
             raise unknown_name("node in values:", node, graph)
+    # A pgmpy model is a networkx graph that keeps its values in its tables, and marks its latent nodes.
+    tables = graph.get_cpds() if hasattr(graph, "get_cpds") else ()
+    states = {table.variable: getattr(table, "state_names", {}).get(table.variable) for table in tables}
     domains = {}
     for node, default in graph.nodes(data="values", default=2):
         with located(f"node {node!r}"):
-            domains[node] = tuple(domain_of(values.get(node, default)))
+            domains[node] = tuple(domain_of(values.get(node, states.get(node) or default)))
     parents = {node: tuple(graph.predecessors(node)) for node in graph}
     check_acyclic(parents)
-    return _Dag(domains, parents)
+    return _Dag(domains, parents, frozenset(getattr(graph, "latents", ())))

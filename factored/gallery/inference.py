@@ -18,6 +18,9 @@ def database_names() -> list[str]:
 def database(name: str) -> Database:
     """Return a database by name. ``two-bits`` and ``three-bits`` are the paper's Examples 1 and 2.
 
+    ``alarm`` has the separations of the ALARM network's 37 variables (Beinlich et al. 1989, from the bnlearn
+    repository). ``noise-network`` has twelve variables with named noise, which fixes their whole order.
+
     Examples
     --------
     >>> database("two-bits")

@@ -8,14 +8,14 @@ from distributed import Client, LocalCluster
 
 import factored as ff
 from factored.cli.main import main
-from factored.gallery.inference import database, database_names
+from factored.gallery.inference import database
 from factored.inference import ask_each, infer_each
 
 QUESTIONS = ["X before Y", "V before Y", "X _|_ Y", "Y never before X"]
 
 
 def check_same_results(executor):
-    databases, seen = list(map(database, database_names())), []
+    databases, seen = list(map(database, ["fair-coins", "three-bits", "two-bits"])), []
     spread = infer_each(databases, executor=executor, conflicts=50_000, progress=lambda *x: seen.append(x))
     assert [r.to_dict() for r in spread] == [ff.infer(db, conflicts=50_000).to_dict() for db in databases]
     assert [ff.verify(result.certificate).consistent for result in spread] == [False, True, True]

@@ -205,7 +205,7 @@ def test_bad_arguments_are_refused_at_the_call(call, message):
 
 
 def test_every_database_of_the_gallery_loads():
-    assert [len(database(name).rules) for name in database_names()] == [6, 6, 2]
+    assert [len(database(name).rules) for name in database_names()] == [1081, 6, 78, 6, 2]
 
 
 def test_the_example_on_filtered_data(capsys):

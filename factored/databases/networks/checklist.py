@@ -13,7 +13,7 @@ from factored.databases.language import Language
 from factored.databases.networks.draws import Products, Term
 from factored.lattice.ground import Indices
 
-__all__ = ["Checklist", "Event", "Question", "Tests", "masks_of", "numbered"]
+__all__ = ["Checklist", "Event", "Question", "Tests", "masks_of", "numbered", "tests_of"]
 
 Event: TypeAlias = tuple[tuple[int, int], ...]
 """Readings, each with a value."""
@@ -123,20 +123,20 @@ class Checklist:
         return list(self.tests(zip(positions, events, strict=True)))
 
     def tests(self, cases: Iterable[tuple[int, Event]]) -> Iterator[Tests]:
-        """Yield the tests of some claims, each in an event, in groups of a bounded size."""
-        cases = iter(cases)
-        while group := list(itertools.islice(cases, _TESTS_AT_A_TIME)):
-            terms: dict[Term, int] = {}
-            columns = []
-            for position, event in group:
-                left, right, _, _ = self.questions[position]
-                four = (
-                    Term(left, right, event),
-                    Term((), (), event),
-                    Term(left, (), event),
-                    Term((), right, event),
-                )
-                columns.append([terms.setdefault(term, len(terms)) for term in four])
-            yield Tests(
-                np.array([position for position, _ in group]), Products.of(list(terms)), np.array(columns).T
-            )
+        """Yield the tests of some claims, each in an event."""
+        return tests_of(self.questions, cases)
+
+
+def tests_of(questions: Sequence[Question], cases: Iterable[tuple[int, Event]]) -> Iterator[Tests]:
+    """Yield the tests of some questions, each a position and an event, in groups of a bounded size."""
+    cases = iter(cases)
+    while group := list(itertools.islice(cases, _TESTS_AT_A_TIME)):
+        terms: dict[Term, int] = {}
+        columns = []
+        for position, event in group:
+            left, right, _, _ = questions[position]
+            sides = (left, right), ((), ()), (left, ()), ((), right)
+            columns.append([terms.setdefault(Term(*side, event), len(terms)) for side in sides])
+        yield Tests(
+            np.array([position for position, _ in group]), Products.of(list(terms)), np.array(columns).T
+        )

@@ -108,8 +108,8 @@ class Draws:
 
     def __init__(self, wiring: Wiring, seed: int, bits: int, deadline: Deadline) -> None:
         self._wiring, self._random, self.deadline = wiring, np.random.default_rng(seed), deadline
-        degree = 2 * (len(wiring.nodes) + len(wiring.readings))
-        tests_in_one_answer = wiring.first_factor[-1] + 1
+        degree = 2 * (len(wiring.nodes) + len(wiring.simple))
+        tests_in_one_answer = wiring.first_factor[-1] + len(wiring.nodes) + 1
         self.count = math.ceil((bits + math.log2(2 * tests_in_one_answer)) / math.log2(PRIME / degree))
         self.cells = 0.0
         self._weights: dict[int, Table] = {}
@@ -190,7 +190,7 @@ class Draws:
 
     @cached_property
     def _whole_plan(self) -> Plan:
-        return self._planned(range(len(self._wiring.nodes)), range(len(self._wiring.simple)))
+        return self._planned(range(len(self._wiring.nodes)), range(len(self._wiring.readings)))
 
     def _planned(self, nodes: Sequence[int], readings: Sequence[int]) -> Plan:
         wiring = self._wiring

@@ -13,13 +13,16 @@ from factored.base.errors import InputError
 from factored.base.statement import quoted
 from factored.databases.events import to_mask, union
 from factored.databases.language import Language
-from factored.databases.networks.checklist import Checklist, Event, Question, Tests
+from factored.databases.networks.checklist import Checklist, Event, Question, Tests, tests_of
 from factored.databases.networks.draws import PRIME, Draws, Products, Residues, Term
 from factored.databases.networks.node import Node
+from factored.databases.networks.rewiring import rewirings
 from factored.databases.networks.wiring import Wiring
 from factored.lattice.ground import Mask
 
 __all__ = ["Failure", "Judge", "holds_of"]
+
+_WORTH_REWIRING = 20  # Fewer conditional claims are quicker to test one by one.
 
 
 class Failure(NamedTuple):
@@ -143,7 +146,8 @@ class Judge:
         """Return the conditional claims whose sides are dependent in some event."""
         if not (count := len(checklist.separable)):
             return set()
-        connected = self._wiring.connected(*checklist.masks, (1 << count) - 1)
+        rewired = self._rewired if count >= _WORTH_REWIRING else {}
+        connected = self._wiring.connected(*checklist.masks, (1 << count) - 1, rewired)
         intricate = union(
             mask for side in checklist.masks for reading, mask in side.items() if reading not in self._plain
         )
@@ -156,8 +160,34 @@ class Judge:
             cases = ((p, event) for p in unsure if p not in dependent for event in checklist.events(p))
             for tests in checklist.tests(cases):
                 dependent.update(tests.questions[self._show_dependence(tests, draws)].tolist())
-        self.used_chance |= not dependent.issuperset(unsure)
+        self.used_chance |= bool(rewired) or not dependent.issuperset(unsure)
         return dependent
+
+    @cached_property
+    def _rewired(self) -> dict[int, tuple[int, ...]]:
+        """Other parents for some nodes, with which the distribution of the variables is the same."""
+        first, nodes, refused = len(self._wiring.readings), self._wiring.nodes, set[int]()
+        while guesses := list(rewirings(self._wiring, refused)):
+            questions = [
+                Question((first + g.node,), tuple(first + n for n in g.blanket), (), ()) for g in guesses
+            ]
+            cases = (
+                (
+                    position,
+                    tuple((first + parent, value) for parent, value in zip(parents, values, strict=True)),
+                )
+                for position, (_, parents, _) in enumerate(guesses)
+                for values in itertools.product(*(range(nodes[parent].size) for parent in parents))
+            )
+            wrong = {
+                guesses[position].node
+                for tests in tests_of(questions, cases)
+                for position in tests.questions[self._show_dependence(tests, self._draws.count)]
+            }
+            if not wrong:
+                break
+            refused |= wrong
+        return {node: parents for node, parents, _ in guesses}
 
     @cached_property
     def _plain(self) -> set[int]:

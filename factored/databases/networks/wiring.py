@@ -29,7 +29,7 @@ class Wiring:
     readings
         The named variables, then the declared ones, then the parts of ``where``.
     simple
-        The same, after the nodes' equations have cancelled what they can.
+        The same, after the nodes' equations have cancelled what they can; and then each node as it is.
     first_factor
         The number of each node's first factor.
     is_plain
@@ -64,6 +64,9 @@ class Wiring:
             reading if self.node_of(reading) is not None else simplified(reading, self.equations.get)
             for reading in self.readings
         ]
+        self.simple += [
+            Formula(function_of(np.arange(node.size), node.size), (n,)) for n, node in enumerate(nodes)
+        ]
 
     @staticmethod
     def node_of(formula: Formula) -> int | None:
@@ -85,14 +88,24 @@ class Wiring:
         return (node := self.node_of(self.simple[reading])) is not None and self.is_plain[node]
 
     def connected(
-        self, left: Mapping[int, int], right: Mapping[int, int], given: Mapping[int, int], everything: int
+        self,
+        left: Mapping[int, int],
+        right: Mapping[int, int],
+        given: Mapping[int, int],
+        everything: int,
+        rewired: Mapping[int, tuple[int, ...]],
     ) -> int:
-        """Return which questions are d-connected. Each side maps readings to masks of questions."""
+        """Return which questions are d-connected. Each side maps readings to masks of questions.
+
+        `rewired` gives other parents to some nodes.
+        """
         count = len(self.nodes)
         parents = [
             self.equations[n].arguments if n in self.equations else self.parents[n] for n in range(count)
         ]
-        equations, places = list(self.equations.items()), {}
+        for number, new in rewired.items():
+            parents[number] = new
+        equations, places = [item for item in self.equations.items() if item[0] not in rewired], {}
         for reading in sorted({*left, *right, *given}):
             if (node := self.node_of(self.simple[reading])) is None:
                 node = len(parents)
@@ -134,7 +147,7 @@ class Wiring:
             self._bound(formula, multiplied_out(formula, sums), bounds)
             if (same := self.node_of(formula)) is None
             else bounds[same]
-            for formula in self.simple
+            for formula in self.simple[: len(self.readings)]
         ]
 
     def _bound(self, formula: Formula, total: Sum | None, bounds: Sequence[Bound]) -> Bound:

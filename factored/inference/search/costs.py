@@ -85,11 +85,28 @@ PATIENCE = 15
 """After so many changes in vain, the broken rules weigh more."""
 FADING = 60
 """After so many rises, all extra weight is halved, so that old troubles are forgotten."""
+DIGITS_OF_A_WEIGHT = 4
+"""A rule that outgrows these is deferred. Heavier ones would wreck the rest of the graph for its sake."""
+MOST_DEFERRED = 5
 EDGES_TO_COMPARE = 120
 STEPS_BETWEEN_LOOKS = 600
 LOOKS_IN_A_WALK = 10
-FEW_BROKEN = 8
+FEW_BROKEN = 5
 """A sketch with so few broken rules is worth building or mending: the forecast misses some coincidences."""
+
+# Networks: tuning single rows.
+VARIABLES_TO_TUNE = 4
+CELLS_TO_TUNE = 2**9
+"""The most joint values of a window. A step multiplies them by a few hundred tests."""
+RULES_TO_WATCH = 12
+"""Each rule outside a window costs an elimination of its own, so only the latest to break are tested."""
+CELLS_TO_WATCH = 2**13
+EVENTS_TO_TUNE = 32
+STEPS_TO_TUNE = 300
+WINDOWS_IN_VAIN = 3
+TEMPERATURE_TO_TUNE = 0.2
+PRICE_OF_FORCED_ROWS = 0.25
+"""For a node with no other rows. It is less than mending half of a rule gains."""
 
 # Networks: refuting.
 STROLL = 60

@@ -3,6 +3,7 @@ import random
 import re
 import runpy
 from pathlib import Path
+from types import SimpleNamespace
 
 import networkx as nx
 import pytest
@@ -146,7 +147,9 @@ def test_odd_names_and_values_survive_saving(tmp_path):
         (asia(), {"max_given": -1}, "0 or more"),
         (nx.DiGraph([(0, 1)]), {"values": {2: 2}}, "unknown node in values: 2"),
         (nx.DiGraph([(0, 1)]), {"values": {0: 1}}, "node 0 has one value"),
-        (nx.path_graph(40, nx.DiGraph), {}, "more than 50,000 statements"),
+        (nx.path_graph(40, nx.DiGraph), {"complete": True}, "more than 50,000 statements"),
+        (nx.path_graph(1001, nx.DiGraph), {}, "1,001 observed nodes"),
+        (nx.DiGraph((i, "hub") for i in range(25)), {}, "joint values"),
     ],
 )
 def test_bad_graphs_are_refused(graph, options, message):
@@ -171,3 +174,37 @@ def test_the_example_sets_the_two_paradigms_side_by_side(capsys):
         name: set(factors.split(", ")) for name, factors in re.findall(r"history of (.): (.*)", printed)
     }
     assert not histories["Z"] < histories["W"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_short_database_has_one_minimal_separator_for_each_pair_that_has_any(seed):
+    graph = nx.DiGraph(edge for edge in nx.gnp_random_graph(8, 0.35, seed).edges)
+    latent = list(graph)[: seed % 3]
+    every = d_separations(graph, latent=latent)
+    some = d_separations(graph, latent=latent, complete=False)
+    assert set(some) <= set(every)
+    minimal = {(x, y) for x, y, given in some if nx.is_minimal_d_separator(graph, x, y, set(given))}
+    assert minimal == {(x, y) for x, y, _ in every}
+    short = d_separation_database(graph, latent=latent, complete=False)
+    assert set(short.rules) <= set(d_separation_database(graph, latent=latent).rules)
+
+
+def test_a_large_graph_gets_the_short_database():
+    database = d_separation_database(nx.path_graph(60, nx.DiGraph))
+    assert database.meta == {"complete": False}
+    assert len(database.rules) < 60**2 + 100
+    assert {"0 ⊥ 59 | 1", "0 not ⊥ 59"} <= set(map(str, database.rules))
+
+
+def test_a_pgmpy_model_brings_its_values_and_its_latent_nodes():
+    model = nx.DiGraph([("U", "A"), ("U", "B"), ("C", "B")])
+    model.latents = {"U"}
+    model.get_cpds = lambda: [SimpleNamespace(variable="A", state_names={"A": ["low", "mid", "high"]})]
+    assert list(induced_circuit(model).factors.values()).count(("low", "mid", "high")) == 2
+    assert d_separations(model) == [("A", "C", ())]
+    assert d_separation_database(model).names == ("A", "B", "C")
+
+
+def test_separations_need_no_second_value():
+    network = BayesianNetwork({"A": 1, "B": 2}, tables={"A": [1], "B": [1, 0]})
+    assert d_separations(network) == [("A", "B", ())]

@@ -4,10 +4,13 @@ import itertools
 import random
 from collections.abc import Generator, Sequence
 
+from factored.base.claim import Claim
+from factored.databases.events import members
 from factored.inference.search import costs
 from factored.inference.search.networks.examiner import Examiner
 from factored.inference.search.networks.sketches.forecast import Forecast, Forecaster
 from factored.inference.search.networks.sketches.sketch import Sketch
+from factored.inference.search.networks.tuning import tuned
 from factored.inference.search.networks.walk import Walk
 
 __all__ = ["first_model"]
@@ -20,20 +23,65 @@ def first_model(
     for start in starts:
         if (yield from examiner.violations(start)) == []:
             return start
-    problem = starts[0].problem
-    forecaster = Forecaster(problem, contexts=False)
+    hunt = _Hunt(Forecaster(starts[0].problem, contexts=False), examiner, rng)
     for turn, start in enumerate(itertools.cycle(starts), 1):
-        walk = Walk(Forecast(forecaster, start), rng)
         # Most walks are short and a few are long: 1, 2, 1, 4, 1, 2, 1, 8, ...
-        for _ in range(costs.LOOKS_IN_A_WALK * (turn & -turn)):
+        if found := (yield from hunt.walk_from(start, costs.LOOKS_IN_A_WALK * (turn & -turn))):
+            return found
+    raise AssertionError("a cycle never ends")
+
+
+class _Hunt:
+    """Walks by the forecast, and tunes rows for the rules that a walk cannot mend or see to be broken."""
+
+    def __init__(self, forecaster: Forecaster, examiner: Examiner, rng: random.Random) -> None:
+        self._forecaster, self._examiner, self._rng = forecaster, examiner, rng
+        self._lately_broken: dict[int, None] = {}
+
+    def walk_from(self, start: Sketch, looks: int) -> Generator[int, None, Sketch | None]:
+        """Walk, and look so many times at the best sketch since the last look."""
+        walk = Walk(Forecast(self._forecaster, start), self._rng)
+        for _ in range(looks):
             best = yield from walk.descend(costs.STEPS_BETWEEN_LOOKS)
-            if best.broken.bit_count() > costs.FEW_BROKEN:
+            if walk.broken(best).bit_count() > costs.FEW_BROKEN:
                 continue
-            if not best.broken:
+            if not (expected := best.broken & ~walk.excused):
                 yield from walk.generalize()
                 best = walk.forecast
-            if (broken := (yield from examiner.violations(best.sketch))) == []:
+            if (claims := (yield from self._examiner.violations(best.sketch))) == []:
                 return best.sketch
-            if not best.broken:
-                walk.shake(problem.nodes_in(rng.choice(broken)) if broken else ())
-    raise AssertionError("a cycle never ends")
+            broken = self._noted(claims or ())
+            better, left = yield from self._tuned(best, broken)
+            if broken and not left:
+                return better.sketch
+            if left != broken:
+                walk = Walk(better, self._rng, better.broken & ~left)
+            elif not expected:
+                walk.shake(start.problem.nodes_in(self._rng.choice(claims)) if claims else ())
+            elif not walk.broken(best):
+                walk.deferred = 0
+        return None
+
+    def _noted(self, claims: Sequence[Claim]) -> int:
+        """Return the columns of some broken rules, and have the next windows watch them."""
+        broken = self._forecaster.mask(claims)
+        for column in itertools.islice(members(broken), costs.RULES_TO_WATCH):
+            self._lately_broken.pop(column, None)
+            self._lately_broken[column] = None
+        self._lately_broken = dict.fromkeys(list(self._lately_broken)[-costs.RULES_TO_WATCH :])
+        return broken
+
+    def _tuned(self, forecast: Forecast, broken: int) -> Generator[int, None, tuple[Forecast, int]]:
+        """Tune the rows around broken rules. Return the sketch that breaks the fewest, and those."""
+        failures = 0
+        while broken and failures < costs.WINDOWS_IN_VAIN:
+            failures += 1
+            sketch = yield from tuned(
+                forecast, self._rng.choice(list(members(broken))), self._lately_broken, self._rng
+            )
+            if sketch is None or (claims := (yield from self._examiner.violations(sketch))) is None:
+                continue
+            left = self._noted(claims)
+            if len(claims) == left.bit_count() < broken.bit_count():
+                forecast, broken, failures = Forecast(self._forecaster, sketch), left, 0
+        return forecast, broken

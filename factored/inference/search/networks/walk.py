@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Callable, Generator, Iterable
 
+from factored.databases.events import union
 from factored.inference.knowledge import Work
 from factored.inference.search import costs
 from factored.inference.search.networks.moves.mending import Mending, simplifying, some_function
@@ -35,6 +36,12 @@ class _Weights:
         if carry:
             self._digits.append(carry)
 
+    def take_heaviest(self, digits: int) -> int:
+        """Return the rules whose added weight needs more than so many digits, and take that weight off."""
+        heaviest = union(self._digits[digits:])
+        del self._digits[digits:]
+        return heaviest
+
     def halve(self) -> None:
         """Halve what has been added."""
         del self._digits[:1]
@@ -61,18 +68,20 @@ class Walk:
         Of the present sketch.
     excused
         The rules that a model has been seen to meet against the forecast. They do not count as broken.
+    deferred
+        Nor do these few, which stayed broken however much they weighed. They may hold by a coincidence.
     """
 
     def __init__(self, forecast: Forecast, rng: random.Random, excused: int = 0) -> None:
         self.forecast, self.excused = forecast, excused
         self._forecaster, self._rng, self._weights = forecast.forecaster, rng, _Weights()
-        self._vain_steps = self._rises = 0
+        self.deferred = self._vain_steps = self._rises = 0
         for rules in self._forecaster.heavy:
             self._weights.increase(rules)
 
     def broken(self, forecast: Forecast) -> int:
         """Return the rules that count as broken in a forecast."""
-        return forecast.broken ^ forecast.broken & self.excused
+        return forecast.broken ^ forecast.broken & (self.excused | self.deferred)
 
     def descend(
         self, steps: int, keeps: Callable[[Sketch], bool] = lambda sketch: True
@@ -80,11 +89,13 @@ class Walk:
         """Walk, among the sketches that keep a condition, until no rule is broken. Return the best."""
         best = self.forecast
         for _ in range(steps):
-            if not self.broken(best):
-                break
+            if not self.broken(self.forecast):
+                return self.forecast
             self._step(keeps)
             yield self._forecaster.spent()
-            if self.broken(self.forecast).bit_count() <= self.broken(best).bit_count():
+            if (self.forecast.broken & ~self.excused).bit_count() <= (
+                best.broken & ~self.excused
+            ).bit_count():
                 best = self.forecast
         return best
 
@@ -94,7 +105,7 @@ class Walk:
             change = Mending(old, _some_member(self.broken(old), rng), weigh, rng).change()
         else:
             change = simplifying(old.sketch, rng)
-        if (new := self._after(change)) is None:
+        if old.sketch.joins_apart(change) or (new := self._after(change)) is None:
             return
         rise: float = weigh(self.broken(new)) - weigh(self.broken(old))
         for variable, mechanism in change.items():
@@ -106,6 +117,10 @@ class Walk:
         if self._vain_steps == costs.PATIENCE:
             self._vain_steps, self._rises = 0, self._rises + 1
             self._weights.increase(self.broken(self.forecast))
+            if stubborn := self._weights.take_heaviest(costs.DIGITS_OF_A_WEIGHT):
+                self.deferred = self.deferred & self.forecast.broken | stubborn
+                if self.deferred.bit_count() > costs.MOST_DEFERRED:
+                    self.deferred = 0
             if self._rises % costs.FADING == 0:
                 self._weights.halve()
 

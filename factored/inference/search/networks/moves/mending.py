@@ -79,7 +79,9 @@ class Mending:
 
     def _connecting(self) -> Change:
         sketch, rule, rng = self._sketch, self._rule, self._rng
-        way = one_of(rng, {"edge": 47, "hidden cause": 8, "free": 8, "screen": 10, "slide": 7, "reverse": 20})
+        way = one_of(
+            rng, {"edge": 52, "hidden cause": 10, "free": 8, "screen": 10, "slide": 6, "reverse": 14}
+        )
         if way in ("edge", "hidden cause"):
             return self._best_link(is_hidden=way == "hidden cause")
         up, down = rng.choice([self._forecast.from_left, self._forecast.from_right])
@@ -164,7 +166,7 @@ class Mending:
         """Return the new edge or hidden cause that connects the rule's sides and does the most good."""
         forecast, sketch, rng, apart = self._forecast, self._sketch, self._rng, self._problem.apart
         left, right, owner = forecast.from_left, forecast.from_right, sketch.equations.owner
-        links = []
+        links, related = [], self._problem.related
         for one, other in ((left, right), (right, left)):
             heads = [source for source in owner if other.up[source] & self._columns]
             for source, variable in owner.items():
@@ -183,7 +185,8 @@ class Mending:
 
         def good(link: tuple[int, int]) -> float:
             opened = from_left[link[0]] & right.up[link[1]] | from_right[link[0]] & left.up[link[1]]
-            return self._weigh(opened & wanted) - self._weigh(opened & unwanted) + rng.random()
+            is_likely = related[owner.get(link[0], link[0])] >> owner[link[1]] & 1
+            return self._weigh(opened & wanted) - self._weigh(opened & unwanted) + is_likely + rng.random()
 
         tail, head = max(rng.sample(links, min(len(links), costs.EDGES_TO_COMPARE)), key=good)
         if not is_hidden:

@@ -4,6 +4,7 @@ import math
 import random
 
 from factored.inference.search.networks.moves.cutting import random_source
+from factored.inference.search.networks.moves.pinning import pinning
 from factored.inference.search.networks.sketches.histories import Histories
 from factored.inference.search.networks.sketches.mechanism import Change, Mechanism
 from factored.inference.search.networks.sketches.sketch import Sketch
@@ -12,15 +13,35 @@ __all__ = ["starving"]
 
 
 def starving(sketch: Sketch, histories: Histories, earlier: int, later: int, rng: random.Random) -> Change:
-    """Keep one factor of `earlier` from reaching `later`, by proxies and gates. No edge is lost."""
+    """Keep one factor of `earlier` from reaching `later`, by offsets, proxies and gates. No edge is lost."""
     if (source := random_source(sketch, earlier, rng, 0.25)) is None:
         return {}
     change: Change = {}
-    while rng.random() < 0.6 and (step := _cancelling(sketch, histories, source, later, rng)):
-        if (changed := sketch.changed(step)) is None:
-            break
-        sketch, histories, change = changed, Histories(changed), change | step
-    return change | _Starving(sketch, histories, source, rng).plan(later)
+
+    def take(step: Change) -> bool:
+        nonlocal sketch, histories
+        if not step or (changed := sketch.changed(step)) is None:
+            return False
+        sketch, histories = changed, Histories(changed)
+        change.update(step)
+        return True
+
+    while rng.random() < 0.6 and take(_cancelling(sketch, histories, source, later, rng)):
+        pass
+    problem, above = sketch.problem, sketch.above(later)
+    variable = sketch.equations.owner[source]
+    sign = problem.proxies[variable]
+    sums = [
+        node for node, total in sketch.equations.sums.items() if source in total.weights and above >> node & 1
+    ]
+    corners = [
+        problem.corners[node] for node in sums if node in problem.declared and sketch.terms_of_corner(node)
+    ]
+    if corners and rng.random() < 0.5:
+        sign = rng.choice(corners)
+    elif source != variable and rng.random() < 0.7:
+        take(pinning(sketch, source, later, rng))
+    return change | _Plan(sketch, histories, source, sign, rng).cleaning(later)
 
 
 def _cancelling(sketch: Sketch, histories: Histories, source: int, later: int, rng: random.Random) -> Change:
@@ -56,113 +77,124 @@ def _cancelling(sketch: Sketch, histories: Histories, source: int, later: int, r
     }
 
 
-class _Starving:
-    """Plans how to keep from a node the factor that a source's proxy lacks."""
+class _Plan:
+    """Plans how to keep a source's spare factor from a node. A proxy or a corner, the *sign*, lacks it.
 
-    def __init__(self, sketch: Sketch, histories: Histories, source: int, rng: random.Random) -> None:
-        self._sketch, self._histories, self._source, self._rng = sketch, histories, source, rng
-        self._proxy = sketch.problem.proxies[sketch.equations.owner[source]]
-        self._change: Change = {}
-        self._fed = {node for node in sketch.order if histories[node] >> self._proxy & 1}
-        children = [
-            node
-            for node in sketch.order
-            if source in sketch.parents[node] and self._sketch.is_random_source(node)
-        ]
-        self._children = children
+    Some children of the node that the sign watches become its *readers*. A node is *clean* if the factor is
+    not in its history: because none of its parents has it, or because gates make it 0 wherever the factor
+    matters.
+    """
+
+    def __init__(
+        self, sketch: Sketch, histories: Histories, source: int, sign: int, rng: random.Random
+    ) -> None:
+        self._sketch, self._rng, self._source, self._sign = sketch, rng, source, sign
+        (self._watched,) = sketch.parents[sign]
+        bit = 1 << sketch.problem.proxies[sketch.equations.owner[source]]
+        self._fed = {node for node in sketch.order if histories[node] & bit}
+        self._gated = {sign, *(node for node in sketch.order if histories.idle[node] & bit)}
+        self._gateable, self._cleanable = set(self._gated), set(self._gated)
         self._readers: set[int] = set()
-        self._gateable: set[int] = set()
-        self._cleanable: set[int] = set()
-        self._done: set[int] = set()
+        self._eagerness = rng.random() / 2
+        self._change: Change = {}
 
-    def plan(self, later: int) -> Change:
-        sketch, rng, problem = self._sketch, self._rng, self._sketch.problem
-        above = sketch.above(later)
-        children = [node for node in self._children if above >> node & 1]
-        if rng.random() < (0.2 if problem.sizes[self._source] == 2 else 0.8):
-            self._readers = set(children)
-        elif children:
-            self._readers = {rng.choice(children)}
+    def cleaning(self, later: int) -> Change:
+        """Return the change that cleans a node, or an empty one."""
+        sketch, above = self._sketch, self._sketch.above(later)
         nodes = [node for node in sketch.order if above >> node & 1 and node != later] + [later]
-        if rng.random() < 0.15:
-            near = [
-                node
-                for node in nodes
-                if self._sketch.is_random_source(node) and node in self._fed and node != self._source
-            ]
-            near = [n for n in near if not problem.apart[self._source] >> n & 1]
-            self._readers.update(rng.sample(near, min(1, len(near))))
+        # One proxy of a bit makes two readers dependent, even given the bit.
+        is_for_one = sketch.problem.sizes[self._watched] == 2 or self._sign in sketch.problem.corners
+        stick = sketch.sticks.get(self._source)
+        if stick is None or stick.user >= sketch.problem.proxies.start:
+            self._choose_readers(nodes, is_for_one)
         for node in nodes:
             self._classify(node)
         if later not in self._cleanable:
             return {}
-        self._eagerness = rng.random()
         self._clean(later)
-        if problem.sizes[self._source] == 2 and rng.random() < 0.7:
-            # Two readers of one proxy would be dependent even given the source.
-            for variable, mechanism in enumerate(sketch.mechanisms):
-                if self._proxy in mechanism.parents and mechanism.source not in self._readers:
-                    self._change[variable] = self._change.get(variable, mechanism).replacing(
-                        self._proxy, self._source
-                    )
+        if is_for_one and self._change and self._rng.random() < 0.7:
+            for variable in sketch.children(self._sign):
+                source, mechanism = sketch.mechanisms[variable].source, self._mechanism(variable)
+                if source not in self._readers and self._is_read_anew():
+                    self._change[variable] = mechanism.replacing(self._sign, self._watched)
         return self._change
 
+    def _is_read_anew(self) -> bool:
+        old = self._sketch.mechanisms
+        return any(
+            self._sign in new.parents and self._sign not in old[v].parents for v, new in self._change.items()
+        )
+
+    def _choose_readers(self, nodes: list[int], is_for_one: bool) -> None:
+        sketch, rng, watched = self._sketch, self._rng, self._watched
+        below = [
+            n
+            for n in nodes
+            if sketch.is_random_source(n) and n != watched and sketch.ancestors[n] >> watched & 1
+        ]
+        children = [node for node in below if watched in sketch.parents[node]]
+        are_all = rng.random() < (0.2 if is_for_one else 0.8)
+        self._readers = set(children if are_all else rng.sample(children, min(1, len(children))))
+        if rng.random() < 0.15 and (
+            free := [node for node in below if not sketch.problem.apart[watched] >> node & 1]
+        ):
+            self._readers.add(rng.choice(free))
+
     def _classify(self, node: int) -> None:
-        """Note whether a node can be made 0 wherever the proxy is, and whether it can lose the factor."""
-        if node == self._source:
+        """Note whether a node can be made 0 wherever the factor matters, and whether it can be cleaned."""
+        if node in (self._source, self._watched):
             return
         arguments = self._sketch.arguments(node)
         if self._sketch.is_random_source(node):
             is_gateable = node in self._readers or not self._gateable.isdisjoint(arguments)
         else:
-            is_gateable = node == self._proxy or (bool(arguments) and self._gateable.issuperset(arguments))
+            is_gateable = bool(arguments) and self._gateable.issuperset(arguments)
         if is_gateable:
             self._gateable.add(node)
-        if is_gateable or node == self._proxy or self._can_clean_inputs(node):
+        if is_gateable or self._can_clean_parents(node):
             self._cleanable.add(node)
 
-    def _can_clean_inputs(self, node: int) -> bool:
+    def _can_clean_parents(self, node: int) -> bool:
         return all(
-            parent in self._cleanable or (parent == self._source and node in self._readers)
+            parent in self._cleanable or (parent == self._watched and node in self._readers)
             for parent in self._sketch.arguments(node)
             if parent in self._fed
         )
 
-    def _edit(self, node: int) -> tuple[int, Mechanism]:
-        variable = self._sketch.equations.owner[node]
-        return variable, self._change.get(variable, self._sketch.mechanisms[variable])
+    def _mechanism(self, variable: int) -> Mechanism:
+        return self._change.get(variable, self._sketch.mechanisms[variable])
 
     def _clean(self, node: int) -> None:
-        if node in self._done:
+        if node in self._gated:
             return
         fed = [parent for parent in self._sketch.arguments(node) if parent in self._fed]
-        prefers_gate = len(fed) > 1 and node in self._gateable and self._rng.random() < self._eagerness / 2
-        if prefers_gate or not self._can_clean_inputs(node):
+        prefers_gate = len(fed) > 1 and node in self._gateable and self._rng.random() < self._eagerness
+        if prefers_gate or not self._can_clean_parents(node):
             self._gate(node)
             return
-        self._done.add(node)
+        self._fed.discard(node)
         for parent in fed:
-            if parent == self._source:
-                variable, mechanism = self._edit(node)
-                self._change[variable] = mechanism.replacing(parent, self._proxy)
+            if parent == self._watched:
+                variable = self._sketch.equations.owner[node]
+                self._change[variable] = self._mechanism(variable).replacing(parent, self._sign)
             else:
                 self._clean(parent)
 
     def _gate(self, node: int) -> None:
-        if node == self._proxy or self._histories.idle.get(node, 0) >> self._proxy & 1 or ~node in self._done:
+        if node in self._gated:
             return
-        self._done.update((node, ~node))
+        self._gated.add(node)
         arguments = self._sketch.arguments(node)
         if not self._sketch.is_random_source(node):
             for argument in arguments:
                 self._gate(argument)
             return
-        variable, mechanism = self._edit(node)
+        mechanism = self._mechanism(variable := self._sketch.equations.owner[node])
         if node in self._readers:
-            self._change[variable] = mechanism.without(self._source).gated(self._proxy)
+            self._change[variable] = mechanism.replacing(self._watched, self._sign).gated(self._sign)
             return
         options = [parent for parent in arguments if parent in self._gateable]
-        ready = [parent for parent in options if parent in mechanism.gates or ~parent in self._done]
+        ready = [parent for parent in options if parent in mechanism.gates or parent in self._gated]
         parent = self._rng.choice(ready if ready and self._rng.random() < 0.8 else options)
         self._change[variable] = mechanism.gated(parent)
         self._gate(parent)

@@ -1,83 +1,130 @@
-"""Turning a sketch into a network model."""
+"""Turning a sketch into a network model. Why proxies change no orthogonality: proofs/stick-breaking.md."""
 
 import itertools
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import TypeAlias
 
 from factored.databases.networks.functions import Function
 from factored.databases.networks.node import Node, Row
 from factored.inference.search.networks.sketches.confining import confined
 from factored.inference.search.networks.sketches.sketch import Sketch
 
-__all__ = ["built"]
+__all__ = ["Names", "built"]
+
+_Gates: TypeAlias = tuple[tuple[int, Row], ...]
+"""Places among a node's parents, each with the values there that leave the node free."""
+
+_BIT = (0, 1)
 
 
-def built(sketch: Sketch) -> list[Node]:
+class Names:
+    """The name of each node of a sketch. Those of hidden nodes differ from all variables'."""
+
+    def __init__(self, sketch: Sketch) -> None:
+        self._sketch, problem = sketch, sketch.problem
+        self._taken = set(problem.names)
+        self._names: dict[tuple[int, str], str] = {
+            (node, ""): name for node, name in enumerate(problem.names)
+        }
+        for node in problem.formulas:
+            if problem.names[node] in problem.language.space.domains:
+                del self._names[node, ""]
+        self._causes = itertools.count(1)
+
+    def of(self, node: int, part: str = "") -> str:
+        """Return the name of a node, or of one of the hidden nodes that make it up."""
+        if (node, part) not in self._names:
+            name = f"{self.of(node)}_{part}" if part else self._suggested(node)
+            while name in self._taken:
+                name += "_"
+            self._taken.add(name)
+            self._names[node, part] = name
+        return self._names[node, part]
+
+    def _suggested(self, node: int) -> str:
+        problem = self._sketch.problem
+        if node in problem.hidden:
+            return f"H{next(self._causes)}"
+        if node in problem.remainders:
+            return f"{problem.names[problem.remainders.index(node)]}_rest"
+        return (
+            problem.names[node]
+            if node in problem.formulas
+            else f"{self.of(self._sketch.parents[node][0])}_sign"
+        )
+
+
+def built(sketch: Sketch, names: Names | None = None) -> list[Node]:
     """Return the nodes of the model that a sketch stands for."""
-    problem, equations = sketch.problem, sketch.equations
-    names, nodes = _Names(sketch), list[Node]()
+    problem, names, nodes = sketch.problem, names or Names(sketch), list[Node]()
     for node in sketch.order:
-        size, name = problem.sizes[node], names.of(node)
         if sketch.is_random_source(node):
             nodes += _source(sketch, node, names)
         elif node in problem.hidden:
-            nodes.append(_random(name, size, (), (), (), ()))
-        elif node not in problem.proxies:
-            function, arguments = equations.mechanisms.get(node) or problem.formulas[node]
-            nodes.append(_computed(name, tuple(map(names.of, arguments)), function))
-        elif not sketch.is_random_source(source := sketch.parents[node][0]) or problem.sizes[source] == 1:
+            nodes.append(Node(names.of(node), 2, (), (_BIT,)))
+        elif node < problem.proxies.start:
+            function, arguments = sketch.equations.mechanisms.get(node) or problem.formulas[node]
+            nodes.append(_computed(names.of(node), tuple(map(names.of, arguments)), function))
+        # A sign comes right after the node that it watches, where the judge looks for it.
+        if (variable := sketch.equations.owner.get(node)) is not None and problem.proxies[
+            variable
+        ] in sketch.ancestors:
+            nodes.append(_sign(sketch, problem.proxies[variable], [node], names))
+        if node in problem.declared and problem.corners[node] in sketch.ancestors:
             nodes.append(
-                Node(
-                    name, 2, (names.of(source),), tuple((int(v == 1),) for v in range(problem.sizes[source]))
-                )
+                _sign(sketch, problem.corners[node], list(sketch.terms_of_corner(node)) or [node], names)
             )
     filters = problem.language.space.filters
     return confined(nodes, filters) if filters else nodes
 
 
-def _source(sketch: Sketch, source: int, names: "_Names") -> Sequence[Node]:
-    """Return a random source, and its proxy if anything reads that."""
-    problem, variable = sketch.problem, sketch.equations.owner[source]
-    mechanism, size, name = sketch.mechanisms[variable], problem.sizes[source], names.of(source)
-    shape = tuple(problem.sizes[parent] for parent in mechanism.parents)
-    gates = tuple(map(mechanism.parents.index, mechanism.gates))
-    node = _random(name, size, tuple(map(names.of, mechanism.parents)), shape, gates, mechanism.rows)
-    if (proxy := problem.proxies[variable]) not in sketch.ancestors or size == 1:
+def _is_broken(sketch: Sketch, source: int) -> bool:
+    """Return whether a source gets its spare factor by breaking a stick, since it has no spare value."""
+    stick = sketch.sticks.get(source)
+    return stick is not None and (stick.is_narrow or sketch.problem.sizes[source] == 2)
+
+
+def _source(sketch: Sketch, source: int, names: Names) -> Sequence[Node]:
+    """Return a random source, after the hidden nodes that make it up."""
+    problem, mechanism = sketch.problem, sketch.mechanisms[sketch.equations.owner[source]]
+    sizes, size = problem.sizes, problem.sizes[source]
+    gates = tuple(
+        (
+            mechanism.parents.index(gate),
+            tuple(range(1, sizes[gate])) if sketch.is_random_source(gate) else (1,),
+        )
+        for gate in mechanism.gates
+    )
+    parents, shape = (
+        tuple(map(names.of, mechanism.parents)),
+        tuple(sizes[parent] for parent in mechanism.parents),
+    )
+    node = _random(names.of(source), size, parents, shape, gates, mechanism.rows)
+    for other, _ in mechanism.pinned:
+        is_served = _is_broken(sketch, other) and sketch.sticks[other].user == source
+        if is_served and other != source and sketch.ancestors[source] >> other & 1:
+            node = _with_gate(node, names.of(other, "t"))
+    if source not in sketch.sticks or size == 1:
         return [node]
-    if size > 2:
-        return _spare_value(node, names.of(proxy))
-    return _broken_stick(node, names.of(proxy), *(names.fresh(f"{name}_{suffix}") for suffix in "0tu"))
+    value = sketch.sticks[source].value
+    if _is_broken(sketch, source):
+        return _broken_stick(node, value, *(names.of(source, part) for part in "0tu"))
+    return _spare_value(node, value, names.of(source, "0"))
 
 
-class _Names:
-    """Names for hidden nodes that no variable has."""
-
-    def __init__(self, sketch: Sketch) -> None:
-        self._sketch, problem = sketch, sketch.problem
-        self._taken = set(problem.names)
-        self._names = dict(enumerate(problem.names))
-        for variable, (source, *_) in enumerate(sketch.mechanisms):
-            if source in problem.remainders:
-                self._names[source] = self.fresh(f"{problem.names[variable]}_rest")
-        for node in problem.formulas:
-            if problem.names[node] in problem.language.space.domains:
-                self._names[node] = self.fresh(problem.names[node])
-        self._causes = itertools.count(1)
-
-    def of(self, node: int) -> str:
-        if node not in self._names:
-            is_proxy = node in self._sketch.problem.proxies
-            wanted = (
-                f"{self.of(self._sketch.parents[node][0])}_proxy" if is_proxy else f"H{next(self._causes)}"
-            )
-            self._names[node] = self.fresh(wanted)
-        return self._names[node]
-
-    def fresh(self, name: str) -> str:
-        while name in self._taken:
-            name += "_"
-        self._taken.add(name)
-        return name
+def _sign(sketch: Sketch, sign: int, causes: list[int], names: Names) -> Node:
+    """Return a proxy or a corner: a bit that is 1 only where each of some nodes has one value."""
+    tests: list[tuple[str, int, int]] = []
+    for cause in causes:
+        stick, size = sketch.sticks.get(cause), sketch.problem.sizes[cause]
+        if stick is None or stick.user != sign or size == 1:
+            tests.append((names.of(cause), size, stick.value if stick else 1))
+        else:
+            tests += [(names.of(cause, part), 2, 1) for part in ("0t" if _is_broken(sketch, cause) else "0")]
+    parents, shape, wanted = zip(*tests, strict=True)
+    rows = tuple((int(values == wanted),) for values in itertools.product(*map(range, shape)))
+    return Node(names.of(sign), 2, parents, rows)
 
 
 @lru_cache(maxsize=2**12)
@@ -86,15 +133,18 @@ def _random(
     size: int,
     parents: tuple[str, ...],
     shape: tuple[int, ...],
-    gates: tuple[int, ...],
+    gates: _Gates,
     rows: tuple[Row, ...],
 ) -> Node:
     cases = zip(
         itertools.product(*map(range, shape)), rows or itertools.repeat(tuple(range(size))), strict=False
     )
-    return Node(
-        name, size, parents, tuple(row if all(values[g] for g in gates) else (0,) for values, row in cases)
-    )
+    gated = (row if all(values[place] in free for place, free in gates) else (0,) for values, row in cases)
+    return Node(name, size, parents, tuple(gated))
+
+
+def _with_gate(node: Node, bit: str) -> Node:
+    return Node(node.name, node.size, (bit, *node.parents), ((0,),) * len(node.rows) + node.rows)
 
 
 @lru_cache(maxsize=2**12)
@@ -102,26 +152,24 @@ def _computed(name: str, parents: tuple[str, ...], function: Function) -> Node:
     return Node(name, function.size, parents, tuple(zip(function.table.ravel().tolist())))
 
 
-@lru_cache(maxsize=2**10)
-def _broken_stick(bit: Node, proxy: str, first: str, t: str, u: str) -> Sequence[Node]:
-    """Return X = X_0 and (t or u), and the proxy X_0 and t. See proofs/stick-breaking.md."""
-    return (
-        Node(first, 2, bit.parents, bit.rows),
-        Node(t, 2, (), ((0, 1),)),
-        Node(proxy, 2, (first, t), ((0,), (0,), (0,), (1,))),
-        Node(u, 2, (), ((0, 1),)),
-        Node(
-            bit.name,
-            2,
-            (first, t, u),
-            tuple((x & (t | u),) for x, t, u in itertools.product((0, 1), repeat=3)),
-        ),
+def _whether(node: Node, value: int, name: str) -> Node:
+    """Return a bit that stands for whether a node has a value."""
+    return Node(
+        name, 2, node.parents, tuple(tuple(sorted({int(v == value) for v in row})) for row in node.rows)
     )
 
 
 @lru_cache(maxsize=2**10)
-def _spare_value(node: Node, proxy: str) -> Sequence[Node]:
-    """Return a proxy that decides whether the node is 1, and the node, which picks among its other values."""
-    choice = tuple(tuple(sorted({int(value == 1) for value in row})) for row in node.rows)
-    rows = tuple(kept for row in node.rows for kept in (tuple(v for v in row if v != 1) or (0,), (1,)))
-    return Node(proxy, 2, node.parents, choice), Node(node.name, node.size, (*node.parents, proxy), rows)
+def _broken_stick(node: Node, value: int, first: str, t: str, u: str) -> Sequence[Node]:
+    """Return a node that has a value where `first` and (t or u), and else one other. If t, then u is idle."""
+    other = 0 if value else 1
+    rows = tuple((value if x and (y or z) else other,) for x, y, z in itertools.product(_BIT, repeat=3))
+    coins = Node(t, 2, (), (_BIT,)), Node(u, 2, (), (_BIT,))
+    return _whether(node, value, first), *coins, Node(node.name, node.size, (first, t, u), rows)
+
+
+@lru_cache(maxsize=2**10)
+def _spare_value(node: Node, value: int, first: str) -> Sequence[Node]:
+    """Return a node that has a value where `first`, and only elsewhere chooses among its others."""
+    rows = tuple(kept for row in node.rows for kept in (tuple(v for v in row if v != value) or row, (value,)))
+    return _whether(node, value, first), Node(node.name, node.size, (*node.parents, first), rows)

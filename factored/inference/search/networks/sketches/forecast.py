@@ -3,12 +3,13 @@
 A forecast takes a tenth of a millisecond and is nearly always right. The built model is judged in full.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from factored.base.claim import Claim
 from factored.databases.events import from_mask
 from factored.databases.networks.checklist import masks_of
 from factored.databases.networks.separation import close_under, roll
@@ -148,6 +149,11 @@ class Forecaster:
             _add(second, equations.cancelled[node], left, right)
         return _Table(known, unknown, [plain, second])
 
+    def mask(self, claims: Iterable[Claim]) -> int:
+        """Return the columns of some rules. One that an outcome occurs has none."""
+        wanted = set(claims)
+        return from_mask(np.array([rule.claim in wanted for rule in self.rules], dtype=np.bool_))
+
     def folded(self, columns: int) -> int:
         """Return the rules that have one of some columns."""
         rules = columns & self.all_rules
@@ -225,19 +231,34 @@ class Forecast:
             parents[node] = arguments
         return Balls(*roll(self._order, parents, start, self._passes, self._bounces))
 
+    def _watched(self, node: int) -> tuple[int, ...]:
+        """Return the nodes that a proxy or a corner shows when it is 1."""
+        (watched,) = self.sketch.parents[node]
+        return (
+            (watched, *self.sketch.terms_of_corner(watched))
+            if node in self.sketch.problem.corners
+            else (watched,)
+        )
+
     def _apply_gates(self) -> None:
         """Block the nodes that a given 0 forces below it, and the bits that a given 1 forces above it."""
         forecaster, sketch, problem = self.forecaster, self.sketch, self.sketch.problem
         gates = {mechanism.source: mechanism.gates for mechanism in sketch.mechanisms if mechanism.gates}
         gated = [
-            (n, gates.get(n) or sketch.parents[n]) for n in self._order if n in gates or n in problem.proxies
+            (node, gates[node]) if node in gates else (node, self._watched(node))
+            for node in self._order
+            if node in gates or problem.proxies.start <= node < problem.corners.stop
         ]
+        narrow = {source for source, stick in sketch.sticks.items() if stick.is_narrow}
         zero, one, everything = forecaster.zero.copy(), forecaster.one.copy(), forecaster.everything
         self._passes, self._bounces = passes, bounces = self._passes.copy(), self._bounces.copy()
         for node, above in reversed(gated):
             for parent in above if one[node] else ():
                 one[parent] |= one[node]
-                if problem.sizes[parent] == 2 or node in problem.proxies:
+                has_choice = (
+                    problem.sizes[parent] > 2 and parent not in narrow and sketch.is_random_source(parent)
+                )
+                if node not in gates or not has_choice:
                     bounces[parent] |= one[node]
                     passes[parent] &= everything ^ one[node]
         impossible = 0

@@ -23,18 +23,23 @@ class Histories:
         """For each node, the factors that do not matter where it is not 0."""
         own, rows_at_zero = self._bits()
         masks, idle = self._masks, self.idle
+        served: dict[int, int] = {}
+        for source, stick in sketch.sticks.items():
+            served[stick.user] = served.get(stick.user, 0) | 1 << problem.proxies[equations.owner[source]]
         for node in sketch.order:
             if node in own:
-                mask, unused = own[node], 0
+                mask, unused = own[node], served.get(node, 0)
                 for parent in sketch.parents[node]:
                     mask |= masks[parent]
                 for gate in sketch.mechanisms[equations.owner[node]].gates:
                     unused |= idle[gate]
-            elif node in problem.hidden:
+            elif node >= problem.hidden.start:
                 mask, unused = 1 << node, 0
-            elif node in problem.proxies:
-                (source,) = sketch.parents[node]
-                mask, unused = masks[source], idle[source] | 1 << node
+            elif node >= problem.proxies.start:
+                (watched,) = sketch.parents[node]
+                mask, unused = masks[watched], served.get(node, 0)
+                for cause in sketch.terms_of_corner(watched) if node in problem.corners else (watched,):
+                    unused |= idle[cause]
             else:
                 mask, unused = self._of_formula(node)
             masks[node], idle[node] = mask & ~unused, unused | rows_at_zero.get(node, 0)

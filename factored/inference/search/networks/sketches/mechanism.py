@@ -36,11 +36,14 @@ class Mechanism(NamedTuple):
     Attributes
     ----------
     gates
-        Those of the parents of a random source whose value 0 forces it to 0.
+        Parents of a random source that force it to 0: a source where it is 0, and any other unless it is 1.
     offset
         Nodes and their weights, in a sum modulo the variable's size.
     rows
         The source's rows, where they are given one by one. They are lost when its parents change.
+    pinned
+        Other sources, each with the value that the gates force it to have wherever this one is not 0.
+        Each gets a factor that is idle at that value, and the distributions stay the same.
     """
 
     source: int
@@ -49,6 +52,7 @@ class Mechanism(NamedTuple):
     gates: tuple[int, ...] = ()
     offset: tuple[tuple[int, int], ...] = ()
     rows: tuple[Row, ...] = ()
+    pinned: tuple[tuple[int, int], ...] = ()
 
     @staticmethod
     def with_rows(variable: int, parents: tuple[int, ...], rows: tuple[Row, ...], size: int) -> "Mechanism":
@@ -78,9 +82,11 @@ class Mechanism(NamedTuple):
         if ordered == self.parents and (self.rows or self.kind != LISTED):
             return self
         gates = tuple(gate for gate in self.gates if gate in ordered)
-        return Mechanism(
-            self.source, ordered, RANDOM if self.kind == LISTED else self.kind, gates, self.offset
+        kind, pinned = (
+            RANDOM if self.kind == LISTED else self.kind,
+            self.pinned if gates == self.gates else (),
         )
+        return Mechanism(self.source, ordered, kind, gates, self.offset, pinned=pinned)
 
     def adding(self, parent: int) -> "Mechanism":
         """Return the mechanism with one more parent."""
@@ -122,7 +128,7 @@ def _picked_at_random(seed: int, shape: tuple[int, ...], size: int) -> Function:
 
 def formulas_of(problem: Problem, variable: int, mechanism: Mechanism) -> dict[int, Formula]:
     """Return the formulas that a mechanism gives to its source and to its variable, where it gives any."""
-    source, parents, kind, _, offset, rows = mechanism
+    source, parents, kind, _, offset, rows, _ = mechanism
     formulas, sizes, size = {}, problem.sizes, problem.sizes[variable]
     if kind != RANDOM:
         shape = tuple(sizes[parent] for parent in parents)

@@ -13,7 +13,9 @@ from factored.base.claim import Claim, Relation
 from factored.databases.language import Language
 from factored.databases.networks.checklist import Checklist
 from factored.databases.networks.functions import Formula, function_of
+from factored.databases.outcomes import Variable
 from factored.inference.search import costs
+from factored.lattice.ground import Indices
 
 __all__ = ["Problem", "Rule"]
 
@@ -25,13 +27,22 @@ class Rule(NamedTuple):
     left: tuple[int, ...]
     right: tuple[int, ...]
     given: tuple[int, ...]
+    claim: Claim
+
+
+def _by_value(variable: Variable) -> Indices:
+    """Return a variable's table with numbers in order, so that a node named after it prints right."""
+    if not all(isinstance(value, int) for value in variable.values):
+        return variable.table
+    ranks = {value: rank for rank, value in enumerate(sorted(variable.values))}
+    return np.array([ranks[value] for value in variable.values], dtype=np.intp)[variable.table]
 
 
 class Problem:
     """The nodes that a sketch may use, and the rules about them.
 
-    The nodes are numbered: the declared variables, the derived ones, a remainder and a proxy for each
-    declared variable, and hidden causes.
+    The nodes are numbered: the declared variables, the derived ones, a remainder, a proxy and a corner for
+    each declared variable, and hidden causes.
 
     Attributes
     ----------
@@ -52,21 +63,22 @@ class Problem:
         self.declared = range(len(declared))
         self.remainders = range(len(self.names), len(self.names) + len(declared))
         self.proxies = range(self.remainders.stop, self.remainders.stop + len(declared))
-        self.hidden = range(self.proxies.stop, self.proxies.stop + 2 * len(declared))
+        self.corners = range(self.proxies.stop, self.proxies.stop + len(declared))
+        self.hidden = range(self.corners.stop, self.corners.stop + 2 * len(declared))
         self.count = self.hidden.stop
         self.node_of = range(len(self.names) - len(language.names), len(self.names))
         self.formulas: dict[int, Formula] = {}
         for node, variable in enumerate(map(language.variables.__getitem__, derived), len(declared)):
             arguments = tuple(declared[name] for name in variable.scope)
-            self.formulas[node] = Formula(
-                function_of(variable.table, len(variable.values)), arguments
-            ).trimmed()
+            table = _by_value(variable)
+            self.formulas[node] = Formula(function_of(table, len(variable.values)), arguments).trimmed()
         self.sizes = [len(values) for values in space.domains.values()]
         self.sizes += [formula.function.size for formula in self.formulas.values()]
         self.sizes += self.sizes[: len(declared)]
         self.sizes += [2] * (self.count - len(self.sizes))
+        nodes = self._nodes
         self.rules = [
-            Rule(claim.relation is Relation.ORTHOGONAL, *map(self._nodes, (q.left, q.right, q.known)))
+            Rule(claim.relation is Relation.ORTHOGONAL, nodes(q.left), nodes(q.right), nodes(q.known), claim)
             for claim, q in zip(rules, self.checklist.questions, strict=True)
             if claim.relation.is_orthogonality
         ]
@@ -146,7 +158,7 @@ class Problem:
 
     def _partners(self, rules: Iterable[Rule]) -> list[int]:
         masks = [0] * self.count
-        for _, left, right, given in rules:
+        for _, left, right, given, _ in rules:
             for one in left:
                 for other in right:
                     if one not in given and other not in given:
@@ -158,7 +170,7 @@ class Problem:
     def screens(self) -> list[Counter[tuple[int, ...]]]:
         """For each node, the sets that screen it off from others, and from how many. Its parents would."""
         screens: list[Counter[tuple[int, ...]]] = [Counter() for _ in range(self.count)]
-        for is_orthogonal, left, right, given in self.rules:
+        for is_orthogonal, left, right, given, _ in self.rules:
             if is_orthogonal and given:
                 for side, others in ((left, right), (right, left)):
                     for node in side:

@@ -1,15 +1,34 @@
 """Sketches: the graph of a network model and the kind of each node, without its rows."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from factored.databases.events import union
 from factored.databases.networks.node import MAX_NODE_CELLS
 from factored.inference.search import costs
-from factored.inference.search.networks.sketches.mechanism import Change, Equations, Mechanism, formulas_of
+from factored.inference.search.networks.sketches.mechanism import (
+    RANDOM,
+    Change,
+    Equations,
+    Mechanism,
+    formulas_of,
+)
 from factored.inference.search.networks.sketches.problem import Problem
 
-__all__ = ["Sketch"]
+__all__ = ["Sketch", "Stick"]
+
+
+class Stick(NamedTuple):
+    """The node that a source's spare factor serves, and the source's value at which the factor can be idle.
+
+    A narrow source takes only that value and 0.
+    """
+
+    user: int
+    value: int
+    is_narrow: bool = False
 
 
 class Sketch:
@@ -17,6 +36,9 @@ class Sketch:
 
     The *proxy* of a source is a hidden bit that can be 1 only where the source is 1. To the distribution it
     is one more child of the source. Yet the source has a factor that matters only where its proxy is 0.
+
+    The *corner* of a variable that is the sum of two sources, modulo 3 or more, is such a child too. Each
+    source then takes only two values, so one value of the sum shows both. Only there can the corner be 1.
 
     Attributes
     ----------
@@ -44,7 +66,7 @@ class Sketch:
         for node, formula in problem.formulas.items():
             parents[node] = formula.arguments
         for variable, proxy in zip(problem.declared, problem.proxies, strict=True):
-            parents[proxy] = (variable,)
+            parents[proxy] = parents[problem.corners[variable]] = (variable,)
         plain = [Mechanism(variable) for variable in problem.declared]
         equations = Equations(problem, {variable: variable for variable in problem.declared}, {}, ())
         empty = Sketch(problem, plain, equations, parents, list(problem.declared))
@@ -111,6 +133,15 @@ class Sketch:
         """Return whether a change alters rows that were given one by one."""
         return any(self.mechanisms[variable].rows not in ((), new.rows) for variable, new in change.items())
 
+    def joins_apart(self, change: Change) -> bool:
+        """Return whether a change gives a random source a new parent from which a rule separates it."""
+        return any(
+            self.problem.apart[new.source] >> parent & 1 and parent not in self.parents[new.source]
+            for new in change.values()
+            if new.kind == RANDOM
+            for parent in new.parents
+        )
+
     def children(self, node: int) -> list[int]:
         """Return the declared variables that have a node among their inputs."""
         parents, sources = self.parents, self.equations.owner.items()
@@ -131,6 +162,36 @@ class Sketch:
         """Return a hidden cause that nothing reads."""
         used = set(self.order)
         return next((node for node in self.problem.hidden if node not in used), None)
+
+    def terms_of_corner(self, variable: int) -> dict[int, int]:
+        """Return the two sources that add up to a variable, and their weights, if it can have a corner."""
+        modulus, weights = self.equations.sums.get(variable, (2, {}))
+        are_free = all(
+            self.is_random_source(term)
+            and self.problem.sizes[term] == modulus
+            and math.gcd(weight, modulus) == 1
+            for term, weight in weights.items()
+        )
+        return weights if modulus > 2 and len(weights) == 2 and are_free else {}
+
+    @cached_property
+    def sticks(self) -> dict[int, Stick]:
+        """The sources that have a factor to spare. Each can serve one purpose."""
+        problem, sticks = self.problem, dict[int, Stick]()
+        for source, *_, pinned in self.mechanisms:
+            sticks |= {other: Stick(source, value) for other, value in pinned if self.is_random_source(other)}
+        for node in self.order:
+            if node in problem.proxies and self.is_random_source(source := self.parents[node][0]):
+                sticks[source] = Stick(node, 1)
+        for corner in (node for node in self.order if node in problem.corners):
+            terms = self.terms_of_corner(variable := self.parents[corner][0])
+            # Both terms add the same amount when they are not 0, so that twice that amount has one cause.
+            amount = next((terms[t] * sticks[t].value for t in terms if t in sticks and sticks[t].value), 0)
+            for term, weight in sorted(terms.items()):
+                amount = amount or weight
+                value = amount * pow(weight, -1, problem.sizes[variable]) % problem.sizes[variable]
+                sticks[term] = sticks.get(term, Stick(corner, value))._replace(is_narrow=True)
+        return sticks
 
     @cached_property
     def ancestors(self) -> Mapping[int, int]:
