@@ -12,10 +12,15 @@ from tests.inference.evidence.reader import check_form, rests_on
 from tests.inference.naive import BITS, XOR, known
 
 SPACES = [
-    (BITS, XOR | {"N": "X & Y"}),
-    (BITS, XOR | {"W": "1 - V", "One": "1"}),
-    (BITS | {"Z": [0, 1]}, XOR | {"U": "Y ^ Z"}),
-    ({"X": [0, 1, 2], "Y": [0, 1, 2]}, {"V": "(Y - X) % 3", "E": "int(X == Y)"}),
+    {"variables": BITS, "derived": XOR | {"N": "X & Y"}},
+    {"variables": BITS, "derived": XOR | {"W": "1 - V", "One": "1"}},
+    {"variables": BITS | {"Z": [0, 1]}, "derived": XOR | {"U": "Y ^ Z"}},
+    {"variables": {"X": 3, "Y": 3}, "derived": {"V": "(Y - X) % 3", "E": "int(X == Y)"}},
+    {"variables": {"X": 2, "Y": 2, "Z": 3}, "derived": XOR, "where": "Z == 2 or Z == X"},
+    {
+        "outcomes": list("abcde"),
+        "derived": {"X": [0, 0, 1, 1, 1], "Y": [0, 1, 0, 1, 1], "V": [0, 1, 1, 0, 0]},
+    },
 ]
 RELATIONS = ["_|_", "not _|_", "before", "weakly before", "never before", "same history as"]
 
@@ -23,16 +28,18 @@ RELATIONS = ["_|_", "not _|_", "before", "weakly before", "never before", "same 
 def subjects(seed):
     """Return the conflict of a random database, or some proved claims of all kinds."""
     rng = random.Random(seed)
-    variables, derived = SPACES[seed % len(SPACES)]
-    names = [*variables, *derived]
+    space = SPACES[seed % len(SPACES)]
+    names = [*space.get("variables", ()), *space["derived"]]
 
     def claim(relation):
         left, right, other = rng.sample(names, 3)
         conditions = ["", "", "", f" | {other} = 1", f" | {other}" if "_|_" in relation else "", f", {other}"]
         return f"{left} {relation} {rng.choice([right] * 5 + [left])}{rng.choice(conditions)}"
 
-    rules = [[claim("_|_") for _ in range(rng.randint(1, 3))] for _ in range(2)]
-    db = ff.Database(variables, derived, *rules, all_outcomes_occur=rng.random() < 0.2)
+    rules = {
+        key: [claim("_|_") for _ in range(rng.randint(1, 3))] for key in ("orthogonal", "not_orthogonal")
+    }
+    db = ff.Database(**space, **rules, all_outcomes_occur=rng.random() < 0.3)
     try:
         answers = ff.ask_many(db, [claim(relation) for relation in RELATIONS * 3], conflicts=3000)
     except ff.InconsistentError as error:

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from factored.base.claim import Claim, Relation
 from factored.base.deadline import Deadline
+from factored.databases.listed_claim import ListedClaim
 from factored.inference.evidence.arguments.common_runs import share_common_runs
 from factored.inference.evidence.arguments.deduction import Deduction
 from factored.inference.evidence.arguments.outline import NO_MODEL, Lead, Line, Outline, Passage
@@ -113,15 +114,14 @@ class WindowWriter:
         if step.law in {"rule", "given", "lemma"}:
             return len(step.clause) == 1
         if step.law == "spread" and (rule := self._occurrence_rule(deduction.premises[0])):
-            (outcome,) = self._argument.window.events(rule)
-            return bool(self._argument.theory.meanings[abs(literal)] == outcome)
+            return bool(self._argument.theory.meanings[abs(literal)] == self._words.outcome_of(rule))
         return step.law == "cover" and len(step.clause) == 2
 
-    def _occurrence_rule(self, literal: int) -> Claim | None:
+    def _occurrence_rule(self, literal: int) -> ListedClaim | None:
         """Return the rule that an outcome occurs, if that is what states a literal."""
         step = self._outright[literal].step if literal in self._outright else None
-        rule: Claim | None = step.arguments[0].claim if step and step.law == "rule" else None
-        return rule if rule and rule.relation is Relation.OCCURS else None
+        rule: ListedClaim | None = step.arguments[0] if step and step.law == "rule" else None
+        return rule if rule and rule.claim.relation is Relation.OCCURS else None
 
     def _grouped(self, entries: Sequence[Entry]) -> list[list[Deduction]]:
         """Return the deductions worth a line, those of events that occur for one reason together."""

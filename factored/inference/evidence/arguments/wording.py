@@ -32,7 +32,7 @@ class Wording:
         favourites = tuple(p for each in worded for p in each.left.positions + each.right.positions)
         self._names = Namer(self._window, favourites)
         self._outcomes = {
-            self._window.events(each.claim)[0]: each.text.removesuffix(" occurs")
+            self.outcome_of(each): each.text.removesuffix(" occurs")
             for each in mentioned
             if each not in worded
         }
@@ -50,6 +50,11 @@ class Wording:
                 sides = dict(zip(splits, written, strict=True))
                 self._sides.setdefault(abs(literal), sides)
                 self._written = sides | self._written
+
+    def outcome_of(self, rule: ListedClaim) -> int:
+        """Return the event of the one outcome that a rule says occurs."""
+        (position,) = rule.left.positions
+        return 1 << position - len(self._window.names)
 
     def is_event(self, literal: int) -> bool:
         """Return whether a literal says that an event occurs, or that it does not."""
@@ -209,9 +214,15 @@ class Wording:
 
     def _event(self, literal: int) -> str:
         text = self._names.event(event := self._theory.meanings[abs(literal)])
-        return self._outcomes.get(event, f"({text})") if " " in text else text
+        if " " not in text:
+            return text
+        return self._outcomes.get(event, text if _is_one_bracket(text) else f"({text})")
 
 
 def _joint(names: Sequence[str]) -> str:
     written = ", ".join(map(quoted, names))
     return f"({written})" if names[1:] else written
+
+
+def _is_one_bracket(text: str) -> bool:
+    return text.startswith("(") and ")" not in text[:-1]
