@@ -23,6 +23,16 @@ MAX_OUTCOMES_FOR_DEPENDENCES = 2**14
 MAX_OUTCOMES_OF_A_SUM = 2**10
 """A step about two sums needs both in one window."""
 
+# The axioms.
+MAX_GRAPHOID_CELLS = 2**25
+"""Conditions times pairs of variables, at four bytes each."""
+MAX_OUTCOMES_OF_A_CONDITION = 2**9
+MAX_OUTCOMES_OF_A_SIDE = 2**5
+"""A step needs a condition and two sides in one window, and has clauses for each value of the condition."""
+LINKS_PER_CONFLICT = 3
+MAX_CONDITIONS_TO_MIX = 8
+"""Each condition that is asked about multiplies those of the rules."""
+
 # Windows.
 LINK_GAIN = 4
 MISSING_LOSS = 16

@@ -56,6 +56,11 @@ class Budget:
             )
 
     @property
+    def is_half_spent(self) -> bool:
+        """Whether half of the conflicts or of the time is gone."""
+        return self.spent >= self.conflicts / 2 or self.deadline.remaining < (self.deadline.seconds or 0) / 2
+
+    @property
     def ran_out(self) -> str | None:
         """Which limit has been reached, if any."""
         if self.spent >= self.conflicts:

@@ -100,7 +100,7 @@ def repairs(
     def without(dropped: frozenset[Claim]) -> Database:
         return database.with_rules([rule for rule in rules if rule not in dropped])
 
-    while pending and not budget.ran_out:
+    while pending and not budget.ran_out and not (found and budget.is_half_spent):
         dropped = pending.popleft()
         progress("looking for consistent sets", len(found), None)
         if any(fewer <= dropped for fewer in found):
@@ -121,7 +121,7 @@ def repairs(
             if larger not in seen:
                 seen.add(larger)
                 pending.append(larger)
-    # The sets come first, so that a hard question about one cannot use up the budget for finding the others.
+    # The sets come first, so that a hard question about one cannot use up their half of the budget.
     inferred: list[Repair] = []
     for dropped in sorted(found, key=lambda dropped: (len(dropped), sorted(map(str, dropped)))):
         progress("inferring from each set", len(inferred), len(found))

@@ -27,7 +27,6 @@ from factored.inference.engine import Budget
 from factored.inference.evidence.certify import certify
 from factored.inference.evidence.explanation import Explanation
 from factored.inference.knowledge import Pair
-from factored.inference.prover.placements import Kind
 from factored.inference.run import Run, decide
 from factored.lattice.ground import Mask
 
@@ -176,7 +175,7 @@ class Inference(Displayable):
         facts = self._knowledge.facts
         if implied:
             return self._knowledge.named(self._never)
-        return self._knowledge.named(self._never & ~facts.known(Kind.APART) & ~facts.before().T)
+        return self._knowledge.named(self._never & ~facts.orthogonal() & ~facts.before().T)
 
     @cached_property
     def certificate(self) -> Certificate | None:

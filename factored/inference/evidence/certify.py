@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from factored.base.claim import Claim
+from factored.base.claim import Claim, Relation
 from factored.base.deadline import Deadline
 from factored.base.version import __version__
 from factored.checker.certificate import FORMAT, Certificate
@@ -26,7 +26,8 @@ from factored.sat.solver import FALSE, TRUE
 
 __all__ = ["certify"]
 
-_Clauses = list[list[int]]
+_Clauses: TypeAlias = dict[object, list[int]]
+"""A claim's clauses by their places; those of an orthogonality by the values that are given."""
 
 
 def certify(
@@ -67,7 +68,7 @@ class _Writer:
     """Writes proofs, each after its premises.
 
     A lemma passes from one window to another in its *plain* form, in which each variable's atom is in the
-    window of its own scope.
+    window of its own scope. With a condition or a longer side, the plain form is in the lemma's own window.
     """
 
     def __init__(self, language: Language, deadline: Deadline) -> None:
@@ -89,7 +90,9 @@ class _Writer:
             return None
         clauses, scope = self._written.get(proof.claim) or self._rule(proof.claim)
         numbered = [
-            [self.ledger.number(x) for x in clause if x != FALSE] for clause in clauses if TRUE not in clause
+            [self.ledger.number(x) for x in clause if x != FALSE]
+            for clause in clauses.values()
+            if TRUE not in clause
         ]
         return {"claim": proof.claim.text, "in": self.ledger.window(scope), "from": numbered}
 
@@ -101,7 +104,7 @@ class _Writer:
         if argument is not None:
             self._chain(argument, steps)
         if claim is None:
-            return _Written([[]], ())
+            return _Written({}, ())
         return _Written(self._plain(claim), self._language.scope_of(claim))
 
     def _on_window(
@@ -119,9 +122,9 @@ class _Writer:
         )
 
     def _rule(self, rule: Claim) -> _Written:
-        """Write a rule about single variables, without a condition."""
+        """Write a rule in its plain form."""
         clauses, scope = self._plain(rule), self._language.scope_of(rule)
-        for clause in clauses:
+        for clause in clauses.values():
             self.ledger.add(clause, "rule", scope, rule=rule.text)
         return _Written(clauses, scope)
 
@@ -136,14 +139,15 @@ class _Writer:
     def _at_each_factor(self, premise: Proof) -> list[int | None]:
         """Return the steps by which a premise speaks of the factor at hand."""
         if premise not in self._local_steps:
-            denied = (-clause[0] for clause in self._cite(premise) if len(clause) == 1 and clause[0] < FALSE)
+            clauses = self._cite(premise).values()
+            denied = (-clause[0] for clause in clauses if len(clause) == 1 and clause[0] < FALSE)
             self._local_steps[premise] = list(map(self._witness, denied))
         return self._local_steps[premise]
 
     def _restate(self, known: _Clauses, wanted: _Clauses, scope: Scope) -> None:
         """Glue the atoms of one claim in two forms, both inside a window."""
-        # A side that is constant in a window leaves an orthogonality without a clause there.
-        for old, new in zip(known or [[TRUE]], wanted or [[TRUE]], strict=True):
+        for key, new in wanted.items():
+            old = known.get(key, [TRUE])  # An orthogonality has no clause where a side is constant.
             for first, second in zip(old or [FALSE], new or [FALSE], strict=True):
                 self.ledger.add([-first, second], "identity", scope)
             self.ledger.add(new, "propagation")
@@ -154,10 +158,14 @@ class _Writer:
         return self.ledger.add([demand, *(-literal for literal in self.ledger.pattern(demand))], "witness")
 
     def _plain(self, claim: Claim) -> _Clauses:
+        if claim.is_conditional or claim.left[1:] or claim.right[1:]:
+            window = self._language.window(self._language.scope_of(claim))
+            theory = _TheoryWriter(self.ledger, window, Theory(self._deadline), self._deadline)
+            return theory.clauses_of(window.listed(claim))
         left, right = (self._term(name)[0] for name in (*claim.left, *claim.right))
-        clauses = []
-        for overlaps in overlaps_of(claim.relation, [0]):
-            clauses.append(clause := list[int]())
+        clauses: _Clauses = {}
+        for place, overlaps in enumerate(overlaps_of(claim.relation, [0])):
+            clause = clauses[() if claim.relation is Relation.ORTHOGONAL else place] = []
             for exists, _, in_left, in_right in overlaps:
                 some = self.ledger.some([left if in_left else -left, right if in_right else -right])
                 clause.append(some if exists else -some)
@@ -197,13 +205,23 @@ class _TheoryWriter:
     """Writes the steps of one window's theory that its conclusions need."""
 
     def __init__(self, ledger: Ledger, window: Window, theory: Theory, deadline: Deadline) -> None:
-        self._ledger, self._scope, self._theory, self._deadline = ledger, window.scope, theory, deadline
-        self._trimmer = Trimmer(theory, deadline)
+        self._ledger, self._theory, self._deadline = ledger, theory, deadline
+        self._window, self._scope = window, window.scope
         self._literals = {TRUE: TRUE}
+
+    @cached_property
+    def _trimmer(self) -> Trimmer:
+        return Trimmer(self._theory, self._deadline)
 
     def clauses_of(self, claim: ListedClaim) -> _Clauses:
         """Return a claim's meaning, in the ledger's literals."""
-        return [self._translated(clause) for clause in self._theory.clauses_of(claim)]
+        clauses = map(self._translated, self._theory.clauses_of(claim))
+        if claim.relation is not Relation.ORTHOGONAL:
+            return dict(enumerate(clauses))
+        given = [self._window.column(name).codes for name in claim.claim.given]
+        outcomes = (overlap.event.bit_length() - 1 for (overlap,) in claim.clauses)
+        keys = (tuple(int(codes[outcome]) for codes in given) for outcome in outcomes)
+        return dict(zip(keys, clauses, strict=True))
 
     def prove(self, claim: ListedClaim | None, premises: Sequence[ListedClaim]) -> _Clauses:
         """Write the proof of a claim, or of a contradiction, and return its clauses."""
@@ -211,7 +229,7 @@ class _TheoryWriter:
             if not self._ledger.is_needless(self._translated(clause)):
                 self._argue(self._trimmer.conclusion([x for x in clause if x != FALSE], premises))
                 self._ledger.add(self._translated(clause), "propagation")
-        return self.clauses_of(claim) if claim else [[]]
+        return self.clauses_of(claim) if claim else {}
 
     def _argue(self, argument: Argument) -> None:
         """Add steps after which unit propagation refutes the argument's assumptions."""

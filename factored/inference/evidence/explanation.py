@@ -12,7 +12,7 @@ from factored.inference.evidence.arguments.outline import NO_MODEL, Layout, Outl
 from factored.inference.evidence.arguments.phrases import beyond, conjunction, histories, statements, within
 from factored.inference.evidence.arguments.window_passages import BY_DEFINITION, WindowWriter
 from factored.inference.minimal import Needed
-from factored.inference.prover.consequences import Consequence
+from factored.inference.prover.consequences import Consequence, Ground
 from factored.inference.prover.proof import Chain, Proof, WindowArgument
 from factored.sat.shield import shielded
 
@@ -92,8 +92,11 @@ class _Author:
         premises = [
             p for premise in proof.premises if premise.claim for p in outline.parts(premise.claim) or ()
         ]
-        if isinstance(proof, Consequence):  # It is so plain that its premise is cited in its place.
-            return premises
+        if isinstance(proof, Consequence):
+            if proof.ground in (Ground.DECOMPOSITION, Ground.VARIATION):
+                return premises  # It is so plain that its premise is cited in its place.
+            axiom = "" if proof.ground is Ground.DENIAL else f", by {proof.ground}"
+            return [self._since(statements(claim)[0][0] if claim else NO_MODEL, premises, axiom)]
         if isinstance(argument := proof.argument, WindowArgument):
             return WindowWriter(argument, claim, outline, self._deadline).write()
         passages = []
@@ -107,10 +110,10 @@ class _Author:
                 passages.append(self._since(wordings[0], premises))
         return passages
 
-    def _since(self, statement: str, premises: Sequence[Passage]) -> Passage:
+    def _since(self, statement: str, premises: Sequence[Passage], axiom: str = "") -> Passage:
         if not premises:
             return self._outline.one_liner(statement, BY_DEFINITION)
-        reason = f", since {conjunction([premise.statement for premise in premises])}"
+        reason = f"{axiom}, since {conjunction([premise.statement for premise in premises])}"
         return self._outline.one_liner(statement, reason, premises)
 
 

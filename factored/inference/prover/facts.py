@@ -21,7 +21,7 @@ from factored.databases.space import MAX_OUTCOMES
 from factored.databases.window import MAX_BLOCK_BITS
 from factored.inference.costs import DEPENDENCES_PER_CONFLICT
 from factored.inference.prover.chains import Chains, Witness
-from factored.inference.prover.consequences import Consequence
+from factored.inference.prover.consequences import Consequence, Ground
 from factored.inference.prover.dependences import dependences
 from factored.inference.prover.placements import Kind, Placements, Relations
 from factored.inference.prover.proof import Proof
@@ -69,11 +69,13 @@ class Facts:
             self._learn_plain(proof, claim.relation, positions[claim.left[0]], positions[claim.right[0]])
         elif claim.relation is Relation.ORTHOGONAL and not claim.is_conditional:
             for first, second in product(claim.left, claim.right):
-                self.learn(Consequence(self._language, Claim((first,), claim.relation, (second,)), proof))
+                part = Claim((first,), claim.relation, (second,))
+                self.learn(Consequence(self._language, part, Ground.DECOMPOSITION, [proof]))
         elif claim.relation is Relation.NOT_ORTHOGONAL:
             for side in (claim.left, claim.right):
                 if len(side) == 1 and (frozenset([positions[side[0]]]), ()) not in self._witnesses:
-                    self.learn(Consequence(self._language, Claim(side, claim.relation, side), proof))
+                    varies = Claim(side, claim.relation, side)
+                    self.learn(Consequence(self._language, varies, Ground.VARIATION, [proof]))
 
     def _learn_plain(self, proof: Proof, relation: Relation, left: int, right: int) -> None:
         if relation is Relation.ORTHOGONAL:
@@ -182,6 +184,10 @@ class Facts:
     def known(self, kind: Kind) -> Mask:
         """Return the matrix of the pairs that are proved to be apart, or within."""
         return self._relations.times[kind] > 0
+
+    def orthogonal(self) -> Mask:
+        """Return the matrix of the pairs that are proved to be orthogonal."""
+        return self.known(Kind.APART) & self._checkable
 
     def before(self) -> Mask:
         """Return the matrix of the pairs of which the first is proved to be before the second."""

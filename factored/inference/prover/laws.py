@@ -40,6 +40,12 @@ class Laws:
         if len(split) > 1 and split not in arguments:
             self.theory.state([-self.theory.varies(split), *map(self.theory.varies, arguments)], "closure")
 
+    def refinement(self, joint: Split, parts: Sequence[Split]) -> None:
+        """The history of a common refinement is the union of its parts' histories."""
+        self.function(joint, *parts)
+        for part in parts:
+            self.function(part, joint)
+
     def separation(self, split: Split) -> None:
         """If a block and the rest both occur, the history is not empty."""
         if len(split) > 1 and self._is_new("separation", split):
@@ -63,20 +69,26 @@ class Laws:
         if len(rows) * len(columns) * max(self.everything.bit_length(), 4096) > costs.MAX_TABLE_BITS:
             return
         theory = self.theory
-        state, occurs, varies = theory.state, theory.occurs, theory.varies
+        state, occurs = theory.state, theory.occurs
         tied = theory.tied(rows, columns)
         for row in rows:
             theory.deadline.check()
             for column in columns:
                 state([tied, -occurs(row), -occurs(column), occurs(row & column)], "support", rows, columns)
-        for first, second in ((rows, columns), (columns, rows)):
-            whole, condition = varies(first), varies(second)
-            within = [varies(split_of(first, block)) for block in second]
-            state([-whole, condition, *within], "closure")
-            for block, part in zip(second, within, strict=True):
-                state([-part, whole, condition], "closure")
-                state([tied, -part, whole], "invariance", first, second)
-                state([tied, -occurs(block), -whole, part], "invariance", first, second)
+        self.invariance(rows, columns)
+        self.invariance(columns, rows)
+
+    def invariance(self, variable: Split, condition: Split) -> None:
+        """How a history relates to those inside the blocks of a condition, orthogonal to it or not."""
+        theory = self.theory
+        state, occurs, varies = theory.state, theory.occurs, theory.varies
+        tied, whole, deciding = theory.tied(variable, condition), varies(variable), varies(condition)
+        within = [varies(split_of(variable, block)) for block in condition]
+        state([-whole, deciding, *within], "closure")
+        for block, part in zip(condition, within, strict=True):
+            state([-part, whole, deciding], "closure")
+            state([tied, -part, whole], "invariance", variable, condition)
+            state([tied, -occurs(block), -whole, part], "invariance", variable, condition)
 
     def square(self, rows: Split, columns: Split) -> None:
         """The mixture law, and the ways in which three parallel pairs of cells make all four parallel."""

@@ -15,6 +15,7 @@ from factored.databases.outcomes import Scope
 from factored.databases.window import Window
 from factored.inference import costs
 from factored.inference.knowledge import Knowledge, Work
+from factored.inference.prover.graphoid import Graphoid
 from factored.inference.prover.proof import Proof, Rule
 from factored.inference.prover.solving.proposals import Prover
 from factored.inference.turns import by_turns
@@ -49,6 +50,8 @@ class Windows:
         jobs = {self._whole(claims): 0} if self.has_whole else {}
         if self._has_parts:
             jobs[self._parts(claims)] = 0
+        if self._has_parts and claims is None:
+            jobs[Graphoid(self._knowledge).run(self._deadline)] = 0
         return by_turns(jobs)
 
     def _whole(self, claims: Sequence[Claim] | None) -> Work:

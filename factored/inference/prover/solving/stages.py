@@ -97,9 +97,7 @@ class Stages:
             self._context(event)
             for side, split in zip((rule.left, rule.right), table, strict=True):
                 parts = [split_of(self._window.blocks(position), event) for position in side.positions]
-                self._laws.function(split, *parts)
-                for part in parts:
-                    self._laws.function(part, split)
+                self._laws.refinement(split, parts)
             if len(table[0]) == len(table[1]) == 2:
                 self._laws.diagonal(*table)
             self._laws.orthogonality(*table)
