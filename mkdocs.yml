@@ -34,7 +34,7 @@ nav:
   - Tutorial: tutorial.md
   - Factored sets: [partitions.md, factored-sets.md, factorizations.md, probability.md, observation.md, axioms.md]
   - Time: [databases.md, inference.md, explanations.md, certificates.md, lean.md, data.md, tables.md]
-  - Proofs: [proofs/README.md, proofs/laws.md, proofs/size-bound.md, proofs/new-theorems.md]
+  - Proofs: [proofs/README.md, proofs/laws.md, proofs/size-bound.md, proofs/stick-breaking.md, proofs/new-theorems.md]
   - Causal models: [circuits.md, networks.md, abstraction.md, neural.md, abstraction-and-factored-sets.md, abstraction-error.md]
   - Project: [pictures.md, glossary.md, performance.md, internals.md, contributing.md]
   - Reference: [Overview: reference.md]
