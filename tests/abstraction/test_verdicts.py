@@ -110,6 +110,14 @@ def test_a_probe_that_fits_nothing_is_rejected_with_a_case():
     assert report.counterexample.replay()
 
 
+def test_a_rejection_names_the_node_that_fails_and_not_a_probe_with_too_few_inputs():
+    h = probed(np.random.default_rng(0).normal(size=(30, 64)), lambda x: x % 2)
+    wrong = Circuit({"x": 30}, {"h": lambda x: x % 2, "out": lambda x, h: 0})
+    report = local_consistency(Hypothesis(h.low, wrong))
+    assert (report.failing, report.counterexample.node) == (("out",), "out")
+    assert report.nodes["h"].accuracy < 0.8
+
+
 def test_a_failure_never_reads_as_an_accuracy_of_one():
     low, high = (Circuit({"x": 2}, {"out": out}) for out in (lambda x: x, lambda x: 0))
     assert "accuracy at 'out' is 1 - 1e-12" in interchange(Hypothesis(low, high, weights=[10**12, 1])).reason

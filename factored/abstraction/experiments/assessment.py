@@ -187,8 +187,11 @@ def with_probes_held_out(
     probes = [probe for probe in trial.held_out_probes.values() if probe.was_needed]
     if report.outcome is not Outcome.REJECTED or not probes:
         return report
-    if not method(Trial(hypothesis, options, hold_out=False)).passed:
-        return report
+    helped = method(Trial(hypothesis, options, hold_out=False))
+    if not helped.passed:
+        # The rejection rests on the nodes that fail even so. The others keep their held-out figures.
+        others = {name: replace(each, fails=False) for name, each in report.nodes.items()}
+        return replace(helped, nodes=others | {name: helped.nodes[name] for name in helped.failing})
     if all(probe.beats_a_guess(options.confidence) for probe in probes):
         reason = f"{report.reason}, though a linear tau that has seen these very inputs passes"
         return _undecided(report, Outcome.UNREFUTED, reason)
