@@ -71,7 +71,9 @@ def verify(
 def _replay(stored: Any, other: Database | None) -> Verification:
     data = upgraded(stored)
     database = stored_database(data)
-    proof = _Proof(database, ListedAtoms(database.language, data.get("windows", []), data.get("atoms", [])))
+    proof = _AcceptedSteps(
+        database, ListedAtoms(database.language, data.get("windows", []), data.get("atoms", []))
+    )
     steps = expect(data.get("steps", []), list, "a list of steps")
     for number, step in enumerate(steps, 1):
         with located(f"step {number}"):
@@ -125,7 +127,7 @@ def _refuted(entries: list[Any], models: list[BoundModel], database: Database) -
     return claims
 
 
-class _Proof:
+class _AcceptedSteps:
     """The steps accepted so far, and the rules that they use."""
 
     def __init__(self, database: Database, atoms: ListedAtoms) -> None:

@@ -92,7 +92,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 
 
 @dataclass(frozen=True)
-class _Failure:
+class _Undefined:
     """An error as a value, so that it counts only where no ``and``, ``or`` or ``if`` passes over it."""
 
     cause: str
@@ -100,7 +100,7 @@ class _Failure:
 
 def _apply(function: Callable[..., Any], *operands: Any) -> Any:
     for operand in operands:
-        if isinstance(operand, _Failure):
+        if isinstance(operand, _Undefined):
             return operand
     try:
         result = function(*operands)
@@ -109,7 +109,7 @@ def _apply(function: Callable[..., Any], *operands: Any) -> Any:
         if _weight(result) > MAX_LENGTH:
             raise OverflowError(f"a value is past the limit of {MAX_LENGTH:,} characters")
     except (ArithmeticError, LookupError, TypeError, ValueError, RecursionError) as error:
-        return _Failure(str(error))
+        return _Undefined(str(error))
     return result
 
 
@@ -120,7 +120,7 @@ def _weight(value: Any) -> int:
 
 
 def _choose(test: Any, if_true: Any, if_false: Any) -> Any:
-    return test if isinstance(test, _Failure) else if_true if test else if_false
+    return test if isinstance(test, _Undefined) else if_true if test else if_false
 
 
 class Expression:
@@ -249,7 +249,7 @@ class Expression:
 
         result = visit(self._tree, 0)
         for value in result.values:
-            if isinstance(value, _Failure):
+            if isinstance(value, _Undefined):
                 outcome = int((result.codes == result.values.index(value)).argmax())
                 place = ", ".join(f"{n} = {columns[n].at(outcome)!r}" for n in self.names if n in columns)
                 raise InputError(f"cannot compute the expression{place and ' where ' + place}: {value.cause}")

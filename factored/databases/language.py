@@ -64,6 +64,12 @@ class Language:
         within = [name for name in near if declared.issuperset(self.variables[name].scope)]
         return sorted(within, key=self.positions.__getitem__)
 
+    def restricted(self, scope: Scope) -> "Language":
+        """Return the language of the variables inside a scope."""
+        return Language(
+            self.space.restricted(scope), {name: self.variables[name] for name in self.inside(scope)}
+        )
+
     def window(self, declared: Iterable[str]) -> Window:
         """Return the window on some declared variables.
 

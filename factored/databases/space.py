@@ -1,5 +1,6 @@
 """The sample space of a database: a product of declared variables, which is listed only in parts."""
 
+import copy
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
@@ -62,8 +63,9 @@ class SampleSpace:
             passes = np.array(list(map(bool, test.values)), dtype=np.uint8)
             self.filters.append(Variable(test.scope, (False, True), np.asarray(passes[test.table])))
             self.outcomes(test.scope)
-        if self.count(linked := self._linked(())) <= MAX_OUTCOMES:
-            self.outcomes(linked)
+        filtered = self.scope(name for test in self.filters for name in test.scope)
+        if self.count(filtered) <= MAX_OUTCOMES:
+            self.outcomes(filtered)
 
     def coordinate(self, name: str) -> Variable:
         """Return a declared variable."""
@@ -89,8 +91,8 @@ class SampleSpace:
     def outcomes(self, scope: Scope) -> Outcomes:
         """List the joint values of a scope, but those that a filter on that scope alone excludes."""
         self.check_size(scope)
-        filters = [test for test in self.filters if set(test.scope).issubset(scope)]
-        outcomes = Outcomes({name: self.domains[name] for name in scope}, filters, is_bare=self.is_bare)
+        part = self.restricted(scope)
+        outcomes = Outcomes(part.domains, part.filters, self.is_bare)
         if not outcomes.size:
             raise InputError(f"no outcome satisfies {self.where!r:.80}")
         return outcomes
@@ -113,15 +115,22 @@ class SampleSpace:
             return outcomes.variable(compute(outcomes))
         except InputError:
             # It need not be defined at outcomes that filters on further variables exclude.
-            wider = self._linked(outcomes.scope)
+            wider = self.linked(outcomes.scope)
             if wider == outcomes.scope or self.count(wider) > MAX_OUTCOMES:
                 raise
         outcomes = self.outcomes(wider)
         return outcomes.variable(compute(outcomes))
 
-    def _linked(self, scope: Scope) -> Scope:
-        """Return a scope with all that a chain of filters ties to it; for none, all that any filter reads."""
-        linked = set(scope) or {name for test in self.filters for name in test.scope}
+    def restricted(self, scope: Scope) -> "SampleSpace":
+        """Return the sample space of some declared variables, with the filters on them alone."""
+        space = copy.copy(self)
+        space.domains = {name: self.domains[name] for name in scope}
+        space.filters = [test for test in self.filters if set(test.scope).issubset(scope)]
+        return space
+
+    def linked(self, declared: Iterable[str]) -> Scope:
+        """Return some declared variables, with all that a chain of filters ties to them."""
+        linked = set(declared)
         while beyond := {
             name for test in self.filters if not linked.isdisjoint(test.scope) for name in test.scope
         }.difference(linked):

@@ -4,7 +4,7 @@ import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Mapping, Sequence
 from graphlib import CycleError
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from factored.base.errors import InputError
 from factored.base.files import PathLike
@@ -28,14 +28,13 @@ from factored.draw.canvas.sheet import (
 )
 from factored.draw.output import check_count
 from factored.inference.answers import VACUOUS, Conflict
-from factored.inference.result import Inference
+from factored.inference.result import Inference, Pair
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 __all__ = ["MAX_VARIABLES", "order"]
 
-Pair: TypeAlias = tuple[str, str]
 
 MAX_VARIABLES = 200
 _MAX_RULES_SHOWN = 40

@@ -84,6 +84,12 @@ MAX_RULES_TO_CHOOSE_AMONG = 100
 CONFLICTS_PER_RULE = 30_000
 CONFLICTS_TO_REPLACE_A_RULE = 5000
 CONFLICTS_TO_MINIMIZE = 500_000
+MAX_OUTCOMES_TO_DROP_BY_PROVER = 2**8
+"""On more, the prover seldom drops a rule that the facts could not, and takes long to fail."""
+FACTORS_OF_TINY_MODELS = (2, 3)
+CONFLICTS_FOR_A_TINY_MODEL = 500
+CONFLICTS_TO_DROP_IN_BULK = 40_000
+"""A proof that is still long after this has hundreds of rules, and nobody reads which few more could go."""
 CONFLICTS_PER_SUBSET = 200_000
 """For each set of rules that `repairs` tries."""
 

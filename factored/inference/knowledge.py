@@ -13,7 +13,7 @@ from factored.databases.language import Language
 from factored.inference.costs import RULES_PER_CONFLICT
 from factored.inference.prover.contexts import Contexts
 from factored.inference.prover.facts import Facts
-from factored.inference.prover.proof import Proof, Rule
+from factored.inference.prover.proof import Proof, RuleProof
 from factored.lattice.ground import Mask
 
 __all__ = ["Knowledge", "Pair", "Work"]
@@ -154,7 +154,7 @@ class Knowledge:
     def learn_rules(self, deadline: Deadline) -> Work:
         """Give the rules to `facts`, and close the claims that follow there."""
         for count, rule in enumerate(self.rules, 1):
-            self.facts.learn(Rule(rule))
+            self.facts.learn(RuleProof(rule))
             if not count % RULES_PER_CONFLICT:
                 yield 1
         yield from self.draw_consequences(deadline)

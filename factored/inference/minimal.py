@@ -1,6 +1,5 @@
 """The fewest rules that a conclusion needs."""
 
-import copy
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -20,13 +19,6 @@ from factored.inference.prover.proof import Proof
 from factored.sat.shield import shielded
 
 __all__ = ["Needed", "needed_rules"]
-
-_FEW_OUTCOMES = 2**8
-"""On more, the prover seldom drops a rule that the facts could not, and takes long to fail."""
-_FACTORS_OF_TINY_MODELS = (2, 3)
-_CONFLICTS_FOR_A_TINY_MODEL = 500
-_CONFLICTS_TO_DROP_IN_BULK = 40_000
-"""A proof that is still long after this has hundreds of rules, and nobody reads which few more could go."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +75,7 @@ class _Dropper:
         # A proof has few non-orthogonalities, and a far one brings many rules with it. So they go first.
         waiting = sorted(self._hardest_first(rules), key=lambda rule: rule.relation is Relation.ORTHOGONAL)
         kept, shortest = list[Claim](), self.proof
-        total, end = len(waiting), self._budget.spent + _CONFLICTS_TO_DROP_IN_BULK
+        total, end = len(waiting), self._budget.spent + costs.CONFLICTS_TO_DROP_IN_BULK
         if not self._is_proved_by_facts(waiting):
             return
         count = total // 2 or 1
@@ -131,12 +123,12 @@ class _Dropper:
         return knowledge.settled
 
     def _has_tiny_countermodel(self, rules: Sequence[Claim], language: Language) -> bool:
-        for factors in _FACTORS_OF_TINY_MODELS if TinyModels.suits(language) else ():
+        for factors in costs.FACTORS_OF_TINY_MODELS if TinyModels.suits(language) else ():
             if (language, factors) not in self._tiny:
                 self._tiny[language, factors] = TinyModels(language, factors, self._budget.deadline)
             models = self._tiny[language, factors]
             before = models.spent
-            is_found = models.has_countermodel(rules, self._claim, _CONFLICTS_FOR_A_TINY_MODEL)
+            is_found = models.has_countermodel(rules, self._claim, costs.CONFLICTS_FOR_A_TINY_MODEL)
             self._budget.spend(models.spent - before + 1 + len(rules) // costs.RULES_PER_CONFLICT)
             if is_found:
                 return True
@@ -162,18 +154,11 @@ class _Dropper:
 
         With them come all that `where` ties to them, so that its models extend to the whole language.
         """
-        language = self._language
+        space = self._language.space
         read = {name for claim in (*self._claims, *rules) for name in self._scope_of(claim)}
-        read = read or {next(iter(language.space.domains))}
-        scopes = [set(test.scope) for test in language.space.filters]
-        while tied := [scope for scope in scopes if scope & read and scope - read]:
-            read = read.union(*tied)
-        if (scope := language.space.scope(read)) not in self._languages:
-            space = copy.copy(language.space)
-            space.domains = {name: space.domains[name] for name in scope}
-            space.filters = [test for test in space.filters if read.issuperset(test.scope)]
-            variables = {name: language.variables[name] for name in language.inside(scope)}
-            self._languages[scope] = Language(space, variables)
+        scope = space.linked(read or [next(iter(space.domains))])
+        if scope not in self._languages:
+            self._languages[scope] = self._language.restricted(scope)
         return self._languages[scope]
 
     def _hardest_first(self, rules: Iterable[Claim]) -> list[Claim]:
@@ -198,7 +183,7 @@ class _Dropper:
 
 
 def _is_wide(language: Language) -> bool:
-    return language.space.count(language.space.domains) > _FEW_OUTCOMES
+    return language.space.count(language.space.domains) > costs.MAX_OUTCOMES_TO_DROP_BY_PROVER
 
 
 def _distances(language: Language, claim: Claim | None) -> dict[str, int]:

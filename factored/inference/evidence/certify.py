@@ -17,16 +17,16 @@ from factored.databases.outcomes import Scope, Variable
 from factored.databases.window import Window
 from factored.inference.evidence.ledger import Ledger, hexadecimal
 from factored.inference.evidence.trimming import Argument, Trimmer
-from factored.inference.prover.proof import Chain, Proof, Rule, Term, WindowArgument
+from factored.inference.prover.proof import Chain, ChainTerm, Proof, RuleProof, WindowArgument
 from factored.inference.prover.sums import Sums
-from factored.inference.prover.theory import Step, Theory
+from factored.inference.prover.theory import Theory, TheoryStep
 from factored.sat.refutation import refutation
 from factored.sat.shield import shielded
 from factored.sat.solver import FALSE, TRUE
 
 __all__ = ["certify"]
 
-_Clauses: TypeAlias = dict[object, list[int]]
+_KeyedClauses: TypeAlias = dict[object, list[int]]
 """A claim's clauses by their places; those of an orthogonality by the values that are given."""
 
 
@@ -40,7 +40,7 @@ def certify(
     document = database.to_dict()
     document.pop("meta", None)
     deadline = Deadline()
-    writer = _Writer(database.language, deadline)
+    writer = _ProofWriter(database.language, deadline)
     conclusions = shielded(lambda: [writer.conclusion(proof) for proof in proofs], deadline)
     data = {
         "format": FORMAT,
@@ -60,11 +60,11 @@ def certify(
 class _Written(NamedTuple):
     """A claim's clauses, in the atoms in which they follow from the steps, and a window that has those."""
 
-    clauses: _Clauses
+    clauses: _KeyedClauses
     scope: Scope
 
 
-class _Writer:
+class _ProofWriter:
     """Writes proofs, each after its premises.
 
     A lemma passes from one window to another in its *plain* form, in which each variable's atom is in the
@@ -78,13 +78,13 @@ class _Writer:
         self._written: dict[Claim | None, _Written] = {}
         self._theories: dict[Theory, _TheoryWriter] = {}
         self._local_steps: dict[Proof, list[int | None]] = {}
-        self._terms: dict[Term, tuple[int, Scope]] = {}
+        self._terms: dict[ChainTerm, tuple[int, Scope]] = {}
 
     def conclusion(self, proof: Proof) -> dict[str, Any] | None:
         """Write a proof, and return its entry under "proved"; None if it shows that there is no model."""
         for part in proof.parts(self._seen):
             self._deadline.check()
-            if part.claim not in self._written and not isinstance(part, Rule):
+            if part.claim not in self._written and not isinstance(part, RuleProof):
                 self._written[part.claim] = self._argue(part)
         if proof.claim is None:
             return None
@@ -115,7 +115,7 @@ class _Writer:
             self._theories[theory] = _TheoryWriter(self.ledger, window, theory, self._deadline)
         writer = self._theories[theory]
         for premise, listed in zip(premises, argument.premises, strict=True):
-            if not isinstance(premise, Rule):
+            if not isinstance(premise, RuleProof):
                 self._restate(self._cite(premise), writer.clauses_of(listed), window.scope)
         return _Written(
             writer.prove(window.listed(claim) if claim else None, argument.premises), window.scope
@@ -125,10 +125,10 @@ class _Writer:
         """Write a rule in its plain form."""
         clauses, scope = self._plain(rule), self._language.scope_of(rule)
         for clause in clauses.values():
-            self.ledger.add(clause, "rule", scope, rule=rule.text)
+            self.ledger.add(clause, "rule", scope, {"rule": rule.text})
         return _Written(clauses, scope)
 
-    def _cite(self, premise: Proof) -> _Clauses:
+    def _cite(self, premise: Proof) -> _KeyedClauses:
         """Return the clauses of a premise in its plain form, which from now on follow by propagation."""
         assert premise.claim is not None
         plain = self._plain(premise.claim)
@@ -144,7 +144,7 @@ class _Writer:
             self._local_steps[premise] = list(map(self._witness, denied))
         return self._local_steps[premise]
 
-    def _restate(self, known: _Clauses, wanted: _Clauses, scope: Scope) -> None:
+    def _restate(self, known: _KeyedClauses, wanted: _KeyedClauses, scope: Scope) -> None:
         """Glue the atoms of one claim in two forms, both inside a window."""
         for key, new in wanted.items():
             old = known.get(key, [TRUE])  # An orthogonality has no clause where a side is constant.
@@ -157,13 +157,13 @@ class _Writer:
             return None
         return self.ledger.add([demand, *(-literal for literal in self.ledger.pattern(demand))], "witness")
 
-    def _plain(self, claim: Claim) -> _Clauses:
+    def _plain(self, claim: Claim) -> _KeyedClauses:
         if claim.is_conditional or claim.left[1:] or claim.right[1:]:
             window = self._language.window(self._language.scope_of(claim))
             theory = _TheoryWriter(self.ledger, window, Theory(self._deadline), self._deadline)
             return theory.clauses_of(window.listed(claim))
         left, right = (self._term(name)[0] for name in (*claim.left, *claim.right))
-        clauses: _Clauses = {}
+        clauses: _KeyedClauses = {}
         for place, overlaps in enumerate(overlaps_of(claim.relation, [0])):
             clause = clauses[() if claim.relation is Relation.ORTHOGONAL else place] = []
             for exists, _, in_left, in_right in overlaps:
@@ -175,7 +175,7 @@ class _Writer:
     def _sums(self) -> Sums:
         return Sums(self._language)
 
-    def _term(self, term: Term) -> tuple[int, Scope]:
+    def _term(self, term: ChainTerm) -> tuple[int, Scope]:
         """Return the literal that the factor is in a term's history, and the term's scope."""
         if term not in self._terms:
             variable: Variable = (
@@ -213,7 +213,7 @@ class _TheoryWriter:
     def _trimmer(self) -> Trimmer:
         return Trimmer(self._theory, self._deadline)
 
-    def clauses_of(self, claim: ListedClaim) -> _Clauses:
+    def clauses_of(self, claim: ListedClaim) -> _KeyedClauses:
         """Return a claim's meaning, in the ledger's literals."""
         clauses = map(self._translated, self._theory.clauses_of(claim))
         if claim.relation is not Relation.ORTHOGONAL:
@@ -223,7 +223,7 @@ class _TheoryWriter:
         keys = (tuple(int(codes[outcome]) for codes in given) for outcome in outcomes)
         return dict(zip(keys, clauses, strict=True))
 
-    def prove(self, claim: ListedClaim | None, premises: Sequence[ListedClaim]) -> _Clauses:
+    def prove(self, claim: ListedClaim | None, premises: Sequence[ListedClaim]) -> _KeyedClauses:
         """Write the proof of a claim, or of a contradiction, and return its clauses."""
         for clause in self._theory.clauses_of(claim) if claim else [[]]:
             if not self._ledger.is_needless(self._translated(clause)):
@@ -241,9 +241,9 @@ class _TheoryWriter:
         for lemma in filter(None, refutation(clauses, self._deadline)):
             self._ledger.add(self._translated([*lemma, *unless]), "propagation")
 
-    def _justify(self, step: Step, clause: list[int]) -> None:
+    def _justify(self, step: TheoryStep, clause: list[int]) -> None:
         if step.law == "rule":
-            self._ledger.add(clause, "rule", self._scope, rule=step.arguments[0].text)
+            self._ledger.add(clause, "rule", self._scope, {"rule": step.arguments[0].text})
         elif step.law == "discharge":
             self._argue(self._trimmer.discharge(step))
             self._ledger.discharge(clause, self._literal(step.arguments[0]))
@@ -251,7 +251,7 @@ class _TheoryWriter:
             self._ledger.add(clause, "witness")
         else:
             at: dict[str, Any] = {"at": list(map(hexadecimal, step.arguments))} if step.arguments else {}
-            self._ledger.add(clause, step.law, self._scope, **at)
+            self._ledger.add(clause, step.law, self._scope, at)
 
     def _translated(self, clause: Iterable[int]) -> list[int]:
         return list(map(self._literal, clause))

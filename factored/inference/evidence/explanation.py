@@ -12,7 +12,7 @@ from factored.inference.evidence.arguments.outline import NO_MODEL, Layout, Outl
 from factored.inference.evidence.arguments.phrases import beyond, conjunction, histories, statements, within
 from factored.inference.evidence.arguments.window_passages import BY_DEFINITION, WindowWriter
 from factored.inference.minimal import Needed
-from factored.inference.prover.consequences import Consequence, Ground
+from factored.inference.prover.consequences import Consequence, Justification
 from factored.inference.prover.proof import Chain, Proof, WindowArgument
 from factored.sat.shield import shielded
 
@@ -93,9 +93,9 @@ class _Author:
             p for premise in proof.premises if premise.claim for p in outline.parts(premise.claim) or ()
         ]
         if isinstance(proof, Consequence):
-            if proof.ground in (Ground.DECOMPOSITION, Ground.VARIATION):
+            if proof.justification in (Justification.DECOMPOSITION, Justification.VARIATION):
                 return premises  # It is so plain that its premise is cited in its place.
-            axiom = "" if proof.ground is Ground.DENIAL else f", by {proof.ground}"
+            axiom = "" if proof.justification is Justification.DENIAL else f", by {proof.justification}"
             return [self._since(statements(claim)[0][0] if claim else NO_MODEL, premises, axiom)]
         if isinstance(argument := proof.argument, WindowArgument):
             return WindowWriter(argument, claim, outline, self._deadline).write()

@@ -1,6 +1,6 @@
 """The windows, atoms and steps of a certificate, as they are written down."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from factored.databases.events import Split
@@ -71,12 +71,20 @@ class Ledger:
             TRUE in literals or literals in self._step_numbers or len(set(map(abs, literals))) < len(literals)
         )
 
-    def add(self, clause: Iterable[int], by: str, scope: Scope | None = None, **further: Any) -> int | None:
+    def add(
+        self,
+        clause: Iterable[int],
+        by: str,
+        scope: Scope | None = None,
+        further: Mapping[str, Any] | None = None,
+    ) -> int | None:
         """Write a step, with its window if it has one, unless it is needless. Return its number, if any."""
         literals = [literal for literal in dict.fromkeys(clause) if literal != FALSE]
         if not self.is_needless(literals):
             window = {} if scope is None else {"in": self.window(scope)}
-            self._steps.append({"clause": list(map(self.number, literals)), "by": by} | window | further)
+            self._steps.append(
+                {"clause": list(map(self.number, literals)), "by": by} | window | dict(further or {})
+            )
             self._step_numbers[frozenset(literals)] = len(self._steps)
         return self._step_numbers.get(frozenset(literals))
 
@@ -86,7 +94,7 @@ class Ledger:
         """Write a step that follows at a factor which meets a demand, perhaps from some steps alone."""
         if not self.is_needless(literals := list(clause)):
             hint: dict[str, Any] = {} if using is None else {"using": sorted(set(filter(None, using)))}
-            self.add(literals, "discharge", demand=self.number(demand), **hint)
+            self.add(literals, "discharge", further={"demand": self.number(demand)} | hint)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the entries of the certificate."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from factored.base.deadline import Deadline
 from factored.databases.listed_claim import ListedClaim
-from factored.inference.prover.theory import Step, Theory
+from factored.inference.prover.theory import Theory, TheoryStep
 from factored.sat.refutation import CoreFinder
 
 __all__ = ["Argument", "Trimmer"]
@@ -18,7 +18,7 @@ class Argument:
     """Steps that together contradict some assumptions."""
 
     assumptions: tuple[int, ...]
-    steps: tuple[Step, ...]
+    steps: tuple[TheoryStep, ...]
 
 
 class Trimmer:
@@ -32,15 +32,15 @@ class Trimmer:
         self._global = [self._unswitched(step) for step in self.theory.global_steps]
         self._local = self.theory.local_steps
         self._global_cores, self._local_cores = self._finder(self._global), self._finder(self._local)
-        self._discharges: dict[Step, Argument] = {}
+        self._discharges: dict[TheoryStep, Argument] = {}
 
-    def _unswitched(self, step: Step) -> Step:
+    def _unswitched(self, step: TheoryStep) -> TheoryStep:
         if step.law != "rule":
             return step
         switch = self.theory.assumed(step.arguments[0])
         return step._replace(clause=tuple(literal for literal in step.clause if literal != -switch))
 
-    def _finder(self, steps: Sequence[Step]) -> CoreFinder:
+    def _finder(self, steps: Sequence[TheoryStep]) -> CoreFinder:
         return CoreFinder([step.clause for step in steps], len(self.theory.meanings), self._deadline)
 
     def conclusion(self, clause: Sequence[int], rules: Sequence[ListedClaim]) -> Argument:
@@ -52,7 +52,7 @@ class Trimmer:
         assumptions = tuple(-literal for literal in clause)
         return self._minimal(assumptions, self._global, self._global_cores.core(assumptions, among))
 
-    def discharge(self, step: Step) -> Argument:
+    def discharge(self, step: TheoryStep) -> Argument:
         """Return the argument, about one factor, behind a discharge."""
         if step not in self._discharges:
             demand = step.arguments[0]
@@ -62,7 +62,9 @@ class Trimmer:
             )
         return self._discharges[step]
 
-    def _minimal(self, assumptions: tuple[int, ...], steps: list[Step], core: list[int] | None) -> Argument:
+    def _minimal(
+        self, assumptions: tuple[int, ...], steps: list[TheoryStep], core: list[int] | None
+    ) -> Argument:
         if core is None:
             raise AssertionError("the theory does not prove what the prover reported")
         kept = [steps[position] for position in core]

@@ -8,17 +8,17 @@ from typing import NamedTuple, TypeAlias
 from factored.base.claim import Claim, Relation
 from factored.databases.language import Language
 from factored.inference.prover.placements import Kind, Log, Placements, Relations
-from factored.inference.prover.proof import Chain, Difference, Link, Proof, Term
+from factored.inference.prover.proof import Chain, ChainTerm, Difference, Link, Proof
 from factored.inference.prover.sums import Multiple, Sums
 
-__all__ = ["Chains", "Witness"]
+__all__ = ["Chains", "WitnessFactor"]
 
 _Fact: TypeAlias = tuple[Kind, int, int]
 _Argued: TypeAlias = tuple[Chain | None, list[Proof]]
 _RELATIONS = {Kind.APART: Relation.ORTHOGONAL, Kind.WITHIN: Relation.WEAKLY_BEFORE}
 
 
-class Witness(NamedTuple):
+class WitnessFactor(NamedTuple):
     """A proof that some factor is in the histories of `inside`, and not in those of `outside`."""
 
     proof: Proof
@@ -96,7 +96,7 @@ class Chains:
     def witnessed(
         self,
         claim: Claim | None,
-        witness: Witness,
+        witness: WitnessFactor,
         inside: Sequence[int],
         outside: Sequence[int],
         facts: Sequence[_Fact] = (),
@@ -109,7 +109,7 @@ class Chains:
 
     def _by_witness(
         self,
-        witness: Witness,
+        witness: WitnessFactor,
         inside: Sequence[int],
         outside: Sequence[int],
         facts: Sequence[_Fact],
@@ -156,7 +156,7 @@ class Chains:
             self._multiples[time] = self.sums.multiples(source, steady)
         multiples, names = self._multiples[time], self.language.names
 
-        def term(variable: int) -> Term:
+        def term(variable: int) -> ChainTerm:
             factor = multiples[variable].factor if variable in multiples else 0
             return Difference(names[variable], factor, names[source]) if factor else names[variable]
 

@@ -14,10 +14,10 @@ from factored.inference.prover.laws import Laws
 from factored.inference.prover.proof import Proof, WindowArgument
 from factored.inference.prover.theory import Theory
 
-__all__ = ["Consequence", "Ground"]
+__all__ = ["Consequence", "Justification"]
 
 
-class Ground(StrEnum):
+class Justification(StrEnum):
     """Why a consequence follows."""
 
     DECOMPOSITION = "decomposition"
@@ -47,12 +47,12 @@ class Consequence(Proof):
         self,
         language: Language,
         claim: Claim | None,
-        ground: Ground,
+        justification: Justification,
         premises: Sequence[Proof],
         names: Sequence[str] = (),
     ) -> None:
         super().__init__(claim)
-        self.ground = ground
+        self.justification = justification
         self._language, self._premises, self._names = language, premises, names
 
     @property
@@ -68,11 +68,11 @@ class Consequence(Proof):
         for premise in premises:
             laws.rule(premise)
         laws.theory.clauses_of(goal)
-        if self.ground is Ground.VARIATION:
+        if self.justification is Justification.VARIATION:
             _tell_apart(laws, goal.left.blocks, premises[0].events)
-        elif self.ground in (Ground.DECOMPOSITION, Ground.COMPOSITION):
+        elif self.justification in (Justification.DECOMPOSITION, Justification.COMPOSITION):
             _go_by_parts(laws, window, goal, premises)
-        elif self.ground is not Ground.DENIAL:
+        elif self.justification is not Justification.DENIAL:
             shared, other, moved = (window.operand((name,)).blocks for name in self._names)
             for event in premises[0].events:
                 _move_across(laws, *(split_of(blocks, event) for blocks in (shared, other, moved)))

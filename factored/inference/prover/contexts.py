@@ -18,7 +18,7 @@ from factored.databases.window import Window
 from factored.inference import costs
 from factored.inference.prover.facts import Facts
 from factored.inference.prover.laws import Laws
-from factored.inference.prover.proof import Proof, Rule, WindowArgument
+from factored.inference.prover.proof import Proof, RuleProof, WindowArgument
 from factored.inference.prover.theory import Theory
 
 __all__ = ["Contexts"]
@@ -78,7 +78,7 @@ def _telling(window: Window, claim: Claim, rules: Sequence[Claim]) -> list[Claim
 class _ContextProof(Proof):
     def __init__(self, window: Window, claim: Claim, apart: Sequence[Proof], rules: Sequence[Claim]) -> None:
         super().__init__(claim)
-        self._window, self._apart, self._occurring = window, apart, list(map(Rule, rules))
+        self._window, self._apart, self._occurring = window, apart, list(map(RuleProof, rules))
 
     @property
     def premises(self) -> Sequence[Proof]:

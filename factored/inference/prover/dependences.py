@@ -15,17 +15,17 @@ from factored.inference.costs import MAX_OUTCOMES_FOR_DEPENDENCES, MAX_READERS_T
 from factored.lattice.ground import Indices
 from factored.lattice.labels import first_positions, joint_labels
 
-__all__ = ["Dependence", "dependences", "determined"]
+__all__ = ["FunctionalDependence", "dependences", "determined"]
 
 
-class Dependence(NamedTuple):
+class FunctionalDependence(NamedTuple):
     """That one variable is a function of some others, all by their positions among the names."""
 
     function: int
     arguments: tuple[int, ...]
 
 
-_KNOWN: WeakKeyDictionary[Language, list[Dependence]] = WeakKeyDictionary()
+_KNOWN: WeakKeyDictionary[Language, list[FunctionalDependence]] = WeakKeyDictionary()
 
 
 def determined(codes: Indices, arguments: Sequence[int]) -> list[int]:
@@ -35,7 +35,7 @@ def determined(codes: Indices, arguments: Sequence[int]) -> list[int]:
     return [row for row in np.flatnonzero(fits).tolist() if row not in arguments]
 
 
-def dependences(language: Language, deadline: Deadline) -> list[Dependence]:
+def dependences(language: Language, deadline: Deadline) -> list[FunctionalDependence]:
     """Return dependences from which most others follow.
 
     The arguments tried are all but one of a derived variable and its scope, all but one of a filter's scope,
@@ -46,8 +46,8 @@ def dependences(language: Language, deadline: Deadline) -> list[Dependence]:
     return _KNOWN[language]
 
 
-def _searched(language: Language, deadline: Deadline) -> list[Dependence]:
-    found: dict[Dependence, None] = {}
+def _searched(language: Language, deadline: Deadline) -> list[FunctionalDependence]:
+    found: dict[FunctionalDependence, None] = {}
     for scope, candidates in _candidates(language).items():
         deadline.check()
         window = language.window(scope)
@@ -62,9 +62,11 @@ def _searched(language: Language, deadline: Deadline) -> list[Dependence]:
                     window.space.is_product
                     or language.scope(names[row] for row in (function, *given)) == scope
                 ):
-                    found[Dependence(positions[function], tuple(sorted(positions[row] for row in given)))] = (
-                        None
-                    )
+                    found[
+                        FunctionalDependence(
+                            positions[function], tuple(sorted(positions[row] for row in given))
+                        )
+                    ] = None
     return [dependence for dependence in found if not _has_spare_argument(dependence, found)]
 
 
@@ -79,7 +81,7 @@ def _with_converses(
                 yield solved, (function, other)
 
 
-def _has_spare_argument(dependence: Dependence, found: dict[Dependence, None]) -> bool:
+def _has_spare_argument(dependence: FunctionalDependence, found: dict[FunctionalDependence, None]) -> bool:
     function, arguments = dependence
     return any((function, arguments[:i] + arguments[i + 1 :]) in found for i in range(len(arguments)))
 

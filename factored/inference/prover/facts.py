@@ -20,8 +20,8 @@ from factored.databases.language import Language
 from factored.databases.space import MAX_OUTCOMES
 from factored.databases.window import MAX_BLOCK_BITS
 from factored.inference.costs import DEPENDENCES_PER_CONFLICT
-from factored.inference.prover.chains import Chains, Witness
-from factored.inference.prover.consequences import Consequence, Ground
+from factored.inference.prover.chains import Chains, WitnessFactor
+from factored.inference.prover.consequences import Consequence, Justification
 from factored.inference.prover.dependences import dependences
 from factored.inference.prover.placements import Kind, Placements, Relations
 from factored.inference.prover.proof import Proof
@@ -34,7 +34,7 @@ __all__ = ["Facts"]
 class _Placed(NamedTuple):
     """A witness, the variables whose histories it is in, and those whose histories it is not in."""
 
-    witness: Witness
+    witness: WitnessFactor
     varying: int
     steady: int
 
@@ -54,7 +54,7 @@ class Facts:
         self._language, self._count = language, len(language.names)
         self._relations = Relations(self._count)
         self._chains = Chains(language, self._relations)
-        self._witnesses: dict[tuple[frozenset[int], tuple[int, ...]], Witness] = {}
+        self._witnesses: dict[tuple[frozenset[int], tuple[int, ...]], WitnessFactor] = {}
         self._never: dict[tuple[int, int], Proof] = {}
         self._witnessed_now: _Witnessed | None = None
         self._quiet = 0  # How many variables in a row have given nothing new.
@@ -70,18 +70,18 @@ class Facts:
         elif claim.relation is Relation.ORTHOGONAL and not claim.is_conditional:
             for first, second in product(claim.left, claim.right):
                 part = Claim((first,), claim.relation, (second,))
-                self.learn(Consequence(self._language, part, Ground.DECOMPOSITION, [proof]))
+                self.learn(Consequence(self._language, part, Justification.DECOMPOSITION, [proof]))
         elif claim.relation is Relation.NOT_ORTHOGONAL:
             for side in (claim.left, claim.right):
                 if len(side) == 1 and (frozenset([positions[side[0]]]), ()) not in self._witnesses:
                     varies = Claim(side, claim.relation, side)
-                    self.learn(Consequence(self._language, varies, Ground.VARIATION, [proof]))
+                    self.learn(Consequence(self._language, varies, Justification.VARIATION, [proof]))
 
     def _learn_plain(self, proof: Proof, relation: Relation, left: int, right: int) -> None:
         if relation is Relation.ORTHOGONAL:
             self._state(Kind.APART, left, right, proof)
         elif relation is Relation.NOT_ORTHOGONAL:
-            self._add_witness(Witness(proof, tuple(dict.fromkeys([left, right])), ()))
+            self._add_witness(WitnessFactor(proof, tuple(dict.fromkeys([left, right])), ()))
         elif relation is Relation.NEVER_BEFORE:
             self._never.setdefault((left, right), proof)
         else:
@@ -89,14 +89,14 @@ class Facts:
             if relation is Relation.SAME_HISTORY:
                 self._state(Kind.WITHIN, right, left, proof)
             elif relation is Relation.BEFORE:
-                self._add_witness(Witness(proof, (right,), (left,)))
+                self._add_witness(WitnessFactor(proof, (right,), (left,)))
 
     def _state(self, kind: Kind, first: int, second: int, proof: Proof) -> None:
         if self._relations.add(kind, first, 1 << second):
             self._chains.note_stated(kind, first, second, proof)
             self._quiet, self._witnessed_now = 0, None
 
-    def _add_witness(self, witness: Witness) -> None:
+    def _add_witness(self, witness: WitnessFactor) -> None:
         known = self._witnesses.get(key := (frozenset(witness.inside), witness.outside))
         if known is None or isinstance(known.proof, Consequence):
             self._witnesses[key], self._witnessed_now, self._has_new_witness = witness, None, True
@@ -147,7 +147,7 @@ class Facts:
         if self._witnessed_now is None:
             found = _Witnessed([], [0] * self._count, [0] * self._count)
             # That one variable is not constant is the plainest reason, so proofs try those first.
-            for witness in sorted(self._witnesses.values(), key=Witness.complexity):
+            for witness in sorted(self._witnesses.values(), key=WitnessFactor.complexity):
                 found.placed.append(placed := self._placed(witness))
                 for variable in members(placed.varying):
                     found.meets[variable] |= placed.varying
@@ -155,7 +155,7 @@ class Facts:
             self._witnessed_now = found
         return self._witnessed_now
 
-    def _placed(self, witness: Witness) -> _Placed:
+    def _placed(self, witness: WitnessFactor) -> _Placed:
         masks, times = self._relations.masks, self._relations.times
         varying = union(masks[Kind.WITHIN][variable] for variable in witness.inside)
         apart = union(masks[Kind.APART][variable] for variable in witness.inside)
@@ -243,7 +243,7 @@ class Facts:
             return chains.witnessed(claim, self._witness((left,), (right,)), (left,), (right,))
         return self._never.get((left, right)) or chains.restated(claim, [(Kind.WITHIN, right, left)])
 
-    def _witness(self, inside: tuple[int, ...], outside: tuple[int, ...]) -> Witness:
+    def _witness(self, inside: tuple[int, ...], outside: tuple[int, ...]) -> WitnessFactor:
         varying, steady = (union(1 << variable for variable in side) for side in (inside, outside))
         return next(
             placed.witness

@@ -16,12 +16,12 @@ from factored.base.deadline import Deadline
 from factored.base.errors import LimitError
 from factored.inference import costs
 from factored.inference.knowledge import Knowledge, Work
-from factored.inference.prover.consequences import Consequence, Ground
-from factored.inference.prover.proof import Proof, Rule
+from factored.inference.prover.consequences import Consequence, Justification
+from factored.inference.prover.proof import Proof, RuleProof
 
 __all__ = ["Graphoid"]
 
-_Condition: TypeAlias = frozenset[int]
+_Given: TypeAlias = frozenset[int]
 _Cell: TypeAlias = tuple[int, int, int]
 """The number of a condition, and two variables that are orthogonal given it."""
 
@@ -36,8 +36,8 @@ class Graphoid:
         self._rules = [r for r in knowledge.rules if r.relation.is_orthogonality and not r.conditions]
         self._stated: dict[_Cell, Claim] = {}
         self._proofs: dict[_Cell, Proof] = {}
-        self._conditions: dict[_Condition, int] = {}
-        self._numbered: list[_Condition] = []
+        self._conditions: dict[_Given, int] = {}
+        self._numbered: list[_Given] = []
         self._links: list[tuple[int, int, int]] = []
         """Each is the numbers of a condition and of one with a further variable, and that variable."""
         self._reasons = np.zeros((0, 0, 0), dtype=np.int32)
@@ -61,13 +61,13 @@ class Graphoid:
                 self._record()
                 yield from self._knowledge.draw_consequences(deadline)
 
-    def _positions(self, names: Iterable[str]) -> _Condition:
+    def _positions(self, names: Iterable[str]) -> _Given:
         return frozenset(map(self._language.positions.__getitem__, names))
 
     def _goals(self) -> list[Claim]:
         return [c for c in self._knowledge.other_open_claims() if c.relation is Relation.ORTHOGONAL]
 
-    def _layers(self) -> Iterator[Iterable[_Condition]]:
+    def _layers(self) -> Iterator[Iterable[_Given]]:
         """Yield the conditions of the rules and claims, those that hold a side too, and their mixtures."""
         orthogonal = [rule for rule in self._rules if rule.relation is Relation.ORTHOGONAL]
         stated = dict.fromkeys(self._positions(rule.given) for rule in self._rules)
@@ -138,7 +138,7 @@ class Graphoid:
                 denied = Claim(rule.left, Relation.ORTHOGONAL, rule.right, rule.given)
                 if proof := self._proof(denied):
                     knowledge.record_proof(
-                        Consequence(self._language, None, Ground.DENIAL, [proof, Rule(rule)])
+                        Consequence(self._language, None, Justification.DENIAL, [proof, RuleProof(rule)])
                     )
                     return
         outright = (pair(*names, Relation.ORTHOGONAL) for names in knowledge.named(self._reasons[0] > 0))
@@ -164,7 +164,10 @@ class Graphoid:
         if parts[0].claim == claim:
             return parts[0]
         return Consequence(
-            self._language, claim, Ground.COMPOSITION if parts[1:] else Ground.DECOMPOSITION, parts
+            self._language,
+            claim,
+            Justification.COMPOSITION if parts[1:] else Justification.DECOMPOSITION,
+            parts,
         )
 
     def _cell_proof(self, goal: _Cell) -> Proof:
@@ -192,9 +195,9 @@ class Graphoid:
         claim = Claim((names[shared],), Relation.ORTHOGONAL, (names[other],), given)
         if reason != _STATED:
             smaller, _, moved = self._links[reason - 1]
-            ground = Ground.CONTRACTION if number == smaller else Ground.WEAK_UNION
+            justification = Justification.CONTRACTION if number == smaller else Justification.WEAK_UNION
             return Consequence(
-                self._language, claim, ground, premises, [names[p] for p in (shared, other, moved)]
+                self._language, claim, justification, premises, [names[p] for p in (shared, other, moved)]
             )
         if (rule := self._stated.get(cell)) is None:
             fact = self._knowledge.facts.proof(claim)
@@ -202,11 +205,13 @@ class Graphoid:
             return fact
         is_whole = len(rule.left) == len(rule.right) == 1
         return (
-            Rule(rule) if is_whole else Consequence(self._language, claim, Ground.DECOMPOSITION, [Rule(rule)])
+            RuleProof(rule)
+            if is_whole
+            else Consequence(self._language, claim, Justification.DECOMPOSITION, [RuleProof(rule)])
         )
 
 
-def _smaller(condition: _Condition) -> Iterator[_Condition]:
+def _smaller(condition: _Given) -> Iterator[_Given]:
     """Yield the conditions without one or two of the variables."""
     for count in (1, 2):
         yield from map(condition.difference, combinations(sorted(condition), count))

@@ -12,11 +12,11 @@ from typing import TypeAlias
 import numpy as np
 
 from factored.databases.events import from_mask, members, union
-from factored.inference.prover.dependences import Dependence
+from factored.inference.prover.dependences import FunctionalDependence
 
 __all__ = ["Kind", "Log", "Placements", "Relations"]
 
-Log: TypeAlias = dict[int, list[tuple[int, Dependence]]]
+Log: TypeAlias = dict[int, list[tuple[int, FunctionalDependence]]]
 """For each variable, the cases in which it was found steady, and by which dependence, in that order."""
 
 
@@ -84,7 +84,7 @@ class Placements:
     holds the cases in which it is steady.
     """
 
-    def __init__(self, count: int, dependences: Sequence[Dependence]) -> None:
+    def __init__(self, count: int, dependences: Sequence[FunctionalDependence]) -> None:
         self.plain_case = count
         self._all_cases = (2 << count) - 1
         self.dependences = dependences

@@ -10,7 +10,7 @@ from factored.databases.listed_claim import ListedClaim
 from factored.databases.window import Window
 from factored.inference.prover.theory import Theory
 
-__all__ = ["Chain", "Difference", "Link", "Proof", "Rule", "Term", "WindowArgument", "WindowProof"]
+__all__ = ["Chain", "ChainTerm", "Difference", "Link", "Proof", "RuleProof", "WindowArgument", "WindowProof"]
 
 
 class Difference(NamedTuple):
@@ -21,7 +21,7 @@ class Difference(NamedTuple):
     source: str
 
 
-Term: TypeAlias = str | Difference
+ChainTerm: TypeAlias = str | Difference
 """A variable whose unconditional history a chain speaks of."""
 
 
@@ -36,9 +36,9 @@ class Link(NamedTuple):
         The orthogonality or order that gives it. Without one, the term is a function of those terms.
     """
 
-    term: Term
+    term: ChainTerm
     varies: bool
-    since: tuple[Term, ...]
+    since: tuple[ChainTerm, ...]
     premise: Claim | None = None
 
 
@@ -95,7 +95,7 @@ class Proof:
     @cached_property
     def rules(self) -> tuple[Claim, ...]:
         """The rules of the database on which it all rests."""
-        return tuple(dict.fromkeys(proof.rule for proof in self.parts(set()) if isinstance(proof, Rule)))
+        return tuple(dict.fromkeys(proof.rule for proof in self.parts(set()) if isinstance(proof, RuleProof)))
 
     def parts(self, seen: set["Proof"]) -> Iterator["Proof"]:
         """Yield each proof inside this one after its premises, and this one last, but none in `seen`."""
@@ -110,7 +110,7 @@ class Proof:
                 pending += [(premise, False) for premise in reversed(proof.premises)]
 
 
-class Rule(Proof):
+class RuleProof(Proof):
     """A rule of the database, as its own proof."""
 
     is_lemma = False

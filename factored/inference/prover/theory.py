@@ -8,7 +8,7 @@ from factored.databases.events import Split, split_of
 from factored.databases.listed_claim import ListedClaim
 from factored.sat.solver import FALSE, TRUE
 
-__all__ = ["Pattern", "Step", "Theory"]
+__all__ = ["Pattern", "Theory", "TheoryStep"]
 
 _STEPS_AT_A_TIME = 20_000
 
@@ -16,7 +16,7 @@ Pattern: TypeAlias = tuple[int, ...]
 """Literals about one factor, all of which hold."""
 
 
-class Step(NamedTuple):
+class TheoryStep(NamedTuple):
     """A clause, the law that gives it, and the events and splits at which the law is taken."""
 
     clause: tuple[int, ...]
@@ -33,8 +33,8 @@ class Theory:
 
     def __init__(self, deadline: Deadline) -> None:
         self.deadline = deadline
-        self.global_steps: list[Step] = []
-        self.local_steps: list[Step] = []
+        self.global_steps: list[TheoryStep] = []
+        self.local_steps: list[TheoryStep] = []
         """The steps that speak of the arbitrary factor."""
         self.events: dict[int, int] = {}
         self.outcomes: dict[int, int] = {}
@@ -61,12 +61,12 @@ class Theory:
         if clause not in self._known:
             self._known.add(clause)
             is_global = self.local.isdisjoint(map(abs, clause))
-            (self.global_steps if is_global else self.local_steps).append(Step(clause, law, arguments))
+            (self.global_steps if is_global else self.local_steps).append(TheoryStep(clause, law, arguments))
 
     def __len__(self) -> int:
         return len(self._known)
 
-    def batches(self, steps: Sequence[Step], start: int) -> Iterator[list[tuple[int, ...]]]:
+    def batches(self, steps: Sequence[TheoryStep], start: int) -> Iterator[list[tuple[int, ...]]]:
         """Yield the clauses of the steps from `start` on, checking the deadline between batches."""
         for first in range(start, len(steps), _STEPS_AT_A_TIME):
             self.deadline.check()

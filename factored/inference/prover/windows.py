@@ -16,7 +16,7 @@ from factored.databases.window import Window
 from factored.inference import costs
 from factored.inference.knowledge import Knowledge, Work
 from factored.inference.prover.graphoid import Graphoid
-from factored.inference.prover.proof import Proof, Rule
+from factored.inference.prover.proof import Proof, RuleProof
 from factored.inference.prover.solving.proposals import Prover
 from factored.inference.turns import by_turns
 
@@ -59,7 +59,7 @@ class Windows:
         with suppress(LimitError):
             if self.on_whole is None:
                 self.on_whole = Prover(
-                    knowledge, self._language.whole, map(Rule, knowledge.rules), self._deadline
+                    knowledge, self._language.whole, map(RuleProof, knowledge.rules), self._deadline
                 )
                 self.count += 1
             yield from self.on_whole.run(knowledge.open if claims is None else claims)
@@ -138,7 +138,7 @@ class Windows:
         goals = list(self._goals(window, claims))
         yield costs.of_opening_window(len(rules), len(window.names))
         # Without an orthogonality nothing is left to the laws that the facts have not shown.
-        premises = [*map(Rule, rules), *lemmas]
+        premises = [*map(RuleProof, rules), *lemmas]
         is_promising = any(p.claim and p.claim.relation is Relation.ORTHOGONAL for p in premises)
         if is_promising or any(claim.is_conditional or len(claim.names) > 2 for claim in goals):
             self.count += 1

@@ -17,7 +17,7 @@ from factored.inference.evidence.arguments.outline import Lead, Line, Outline, P
 from factored.inference.evidence.arguments.phrases import statements
 from factored.inference.evidence.arguments.terms import Terms
 from factored.inference.prover.proof import Chain, Link
-from factored.inference.prover.theory import Step
+from factored.inference.prover.theory import TheoryStep
 
 __all__ = ["ChainWriter"]
 
@@ -26,12 +26,12 @@ _LAST_RESORT = 1000
 
 
 @dataclass(frozen=True)
-class _Sketch:
+class _Draft:
     """A passage without words: steps that lead from where a factor is to aims, or else to a clash."""
 
     supposed: tuple[int, ...]
     aims: tuple[int, ...]
-    steps: Sequence[Step]
+    steps: Sequence[TheoryStep]
     witness: Passage | None = None
     is_finding: bool = False
 
@@ -48,17 +48,17 @@ class ChainWriter:
         self._rules = set(outline.rules.values())
         self._deducer = Deducer([])
         self._allowed: set[frozenset[int]] = set()
-        self._findings: dict[tuple[int, int], Step] = {}
-        self._sketches: dict[Passage, _Sketch] = {}
+        self._findings: dict[tuple[int, int], TheoryStep] = {}
+        self._sketches: dict[Passage, _Draft] = {}
         for rule, passage in outline.rules.items():
             if rule.relation is Relation.ORTHOGONAL and not rule.is_conditional:
                 for pair in product(rule.left, rule.right):
                     self._allow(_citing(self._terms.literals([], pair), passage))
         for link in (link for chain in chains for link in chain.links if link.premise is None):
             clause = self._terms.literals(link.since, [link.term])
-            self._allow(Step(clause, "function", (link.term, *link.since)))
+            self._allow(TheoryStep(clause, "function", (link.term, *link.since)))
 
-    def _allow(self, step: Step) -> None:
+    def _allow(self, step: TheoryStep) -> None:
         if (key := frozenset(step.clause)) not in self._allowed:
             self._allowed.add(key)
             self._deducer.add(step)
@@ -77,7 +77,7 @@ class ChainWriter:
         assert with_findings is not None
         witness = self._outline.find(*statements(chain.witness)[-1]) if chain.witness else None
         passage = self._outline.show(statement, lambda: Passage(statement))
-        self._sketches.setdefault(passage, _Sketch(start, aims, with_findings.steps, witness))
+        self._sketches.setdefault(passage, _Draft(start, aims, with_findings.steps, witness))
         return passage
 
     def _allow_premise(self, link: Link) -> None:
@@ -96,7 +96,7 @@ class ChainWriter:
     def _plainest(self, supposed: Sequence[int], aims: Sequence[int]) -> Trail | None:
         """Deduce from findings about the same source and from rules, and from other lemmas if need be."""
 
-        def weight(step: Step) -> int:
+        def weight(step: TheoryStep) -> int:
             if (cited := _cited(step)) is None or cited in self._rules:
                 return 1
             return 0 if self._source(cited) in supposed else _LAST_RESORT
@@ -110,10 +110,10 @@ class ChainWriter:
                 return _cited(self._with_findings([source], trail)[-1])
         return None
 
-    def _with_findings(self, supposed: Sequence[int], trail: Trail) -> list[Step]:
+    def _with_findings(self, supposed: Sequence[int], trail: Trail) -> list[TheoryStep]:
         """Return a trail's steps. Those that rest on one source alone become findings, and are cited."""
         sources = {literal: literal for literal in supposed if literal > 0}
-        steps: dict[int, Step] = {}
+        steps: dict[int, TheoryStep] = {}
         for deduction in trail.deductions:
             literal, premises = deduction.literal, deduction.premises
             steps[literal] = deduction.step
@@ -126,7 +126,7 @@ class ChainWriter:
                     steps[literal] = self._finding(source, deduction, earlier)
         return [*steps.values(), *filter(None, [trail.clash])]
 
-    def _finding(self, source: int, deduction: Deduction, earlier: Sequence[Step]) -> Step:
+    def _finding(self, source: int, deduction: Deduction, earlier: Sequence[TheoryStep]) -> TheoryStep:
         """Return the step that cites a finding, which is made now if it is new."""
         if (clause := (-source, deduction.literal)) not in self._findings:
             literal = deduction.literal
@@ -137,7 +137,7 @@ class ChainWriter:
             if passage is None or self._source(passage) == -literal:
                 passage = Passage(statement)
                 steps = [*earlier, deduction.step]
-                self._sketches[passage] = _Sketch((source,), (literal,), steps, is_finding=True)
+                self._sketches[passage] = _Draft((source,), (literal,), steps, is_finding=True)
                 for wording in wordings:
                     self._outline.remember(wording, passage)
             self._findings[clause] = _citing(clause, passage)
@@ -219,7 +219,7 @@ class ChainWriter:
         passage.lines = [self._opening(passage, main, trail), *terms.lines(main.supposed, trail)]
         passage.notes = terms.notes(trail)
 
-    def _opening(self, passage: Passage, sketch: _Sketch, trail: Trail) -> Line:
+    def _opening(self, passage: Passage, sketch: _Draft, trail: Trail) -> Line:
         places = self._terms.places(sketch.supposed)
         if sketch.witness is None:
             return Line(Lead.SUPPOSE, f"a factor b is {places}") if trail.clash else Line(Lead.TAKE, places)
@@ -229,9 +229,9 @@ class ChainWriter:
         return Line(Lead.THEN, passage.statement, reason, [sketch.witness])
 
 
-def _citing(clause: tuple[int, ...], passage: Passage) -> Step:
-    return Step(clause, "within" if max(clause) > 0 else "apart", (passage,))
+def _citing(clause: tuple[int, ...], passage: Passage) -> TheoryStep:
+    return TheoryStep(clause, "within" if max(clause) > 0 else "apart", (passage,))
 
 
-def _cited(step: Step) -> Passage | None:
+def _cited(step: TheoryStep) -> Passage | None:
     return None if step.law == "function" else step.arguments[0]

@@ -15,7 +15,7 @@ _LINES_OF_A_LEMMA = 4
 """Its statement, its opening and two citations. A run must save as many."""
 
 
-class _Run(NamedTuple):
+class _SharedRun(NamedTuple):
     """Deductions that lead from one literal about the factor to another, given some about the model."""
 
     start: int
@@ -27,10 +27,10 @@ class _Run(NamedTuple):
 def share_common_runs(lemmas: Iterable[Lemma], is_local: Callable[[int], bool], deadline: Deadline) -> None:
     """Change the trails of some lemmas to cite new ones, first where that saves the most lines."""
     runs = {lemma: list(_runs(lemma, is_local)) for lemma in lemmas}
-    shared: set[_Run] = set()
+    shared: set[_SharedRun] = set()
     while True:
         deadline.check()
-        users: dict[_Run, list[Lemma]] = defaultdict(list)
+        users: dict[_SharedRun, list[Lemma]] = defaultdict(list)
         for lemma, own in runs.items():
             for run in own:
                 users[run].append(lemma)
@@ -44,7 +44,7 @@ def share_common_runs(lemmas: Iterable[Lemma], is_local: Callable[[int], bool], 
         runs |= {lemma: list(_runs(lemma, is_local)) for lemma in (*users[run], new)}
 
 
-def _runs(lemma: Lemma, is_local: Callable[[int], bool]) -> Iterator[_Run]:
+def _runs(lemma: Lemma, is_local: Callable[[int], bool]) -> Iterator[_SharedRun]:
     # For each literal about the factor: those through which alone it rests on it, and the way from each.
     ways: dict[int, dict[int, frozenset[Deduction]]] = {x: {x: frozenset()} for x in lemma.supposed}
     for deduction in (each for each in lemma.trail.deductions if is_local(each.literal)):
@@ -56,11 +56,11 @@ def _runs(lemma: Lemma, is_local: Callable[[int], bool]) -> Iterator[_Run]:
         for start, deductions in ways[end].items():
             if len(deductions) >= _SHORTEST_RUN:
                 conditions = {x for each in deductions for x in each.premises if not is_local(x)}
-                yield _Run(start, end, deductions, tuple(sorted(conditions - lemma.facts)))
+                yield _SharedRun(start, end, deductions, tuple(sorted(conditions - lemma.facts)))
         ways[end][end] = frozenset()
 
 
-def _as_lemma(run: _Run, example: Trail) -> Lemma:
+def _as_lemma(run: _SharedRun, example: Trail) -> Lemma:
     trail = Trail(tuple(each for each in example.deductions if each in run.deductions), None)
     supposed = (*run.hypotheses, run.start)
     return Lemma(

@@ -6,16 +6,16 @@ from heapq import heappop, heappush
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from factored.databases.events import union
-from factored.inference.prover.theory import Step
+from factored.inference.prover.theory import TheoryStep
 
 __all__ = ["Deducer", "Deduction", "Trail", "used_first"]
 
 Item = TypeVar("Item")
-Weight: TypeAlias = Callable[[Step], int]
+Weight: TypeAlias = Callable[[TheoryStep], int]
 """About how much a reader has to take in for a step."""
 
 
-def _alike(_: Step) -> int:
+def _alike(_: TheoryStep) -> int:
     return 1
 
 
@@ -23,7 +23,7 @@ class Deduction(NamedTuple):
     """A literal, and a step whose other literals are false."""
 
     literal: int
-    step: Step
+    step: TheoryStep
 
     @property
     def premises(self) -> list[int]:
@@ -35,7 +35,7 @@ class Trail(NamedTuple):
     """Deductions in order, each literal at most once, and perhaps a step that they make false."""
 
     deductions: tuple[Deduction, ...]
-    clash: Step | None
+    clash: TheoryStep | None
 
     @property
     def literals(self) -> set[int]:
@@ -43,7 +43,7 @@ class Trail(NamedTuple):
         return {deduction.literal for deduction in self.deductions}
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[TheoryStep]:
         """The steps that it takes, the clash too."""
         return [*(deduction.step for deduction in self.deductions), *filter(None, [self.clash])]
 
@@ -72,14 +72,14 @@ class Deducer:
     A deduction costs the weights of all the steps that it rests on, each counted once.
     """
 
-    def __init__(self, steps: Iterable[Step]) -> None:
-        self._steps: list[Step] = []
+    def __init__(self, steps: Iterable[TheoryStep]) -> None:
+        self._steps: list[TheoryStep] = []
         self._short: list[int] = []  # The steps that need no premise.
         self._waiting_for: dict[int, list[int]] = defaultdict(list)
         for step in steps:
             self.add(step)
 
-    def add(self, step: Step) -> None:
+    def add(self, step: TheoryStep) -> None:
         """Allow one more step."""
         if len(step.clause) < 2:
             self._short.append(len(self._steps))
@@ -106,7 +106,7 @@ class Deducer:
         bits_owned = 0
         for literal in given:
             if -literal in bits:
-                return Trail((), Step((-literal, literal), "given", ()))
+                return Trail((), TheoryStep((-literal, literal), "given", ()))
             bits[literal] = 0
         queue: list[tuple[int, int, list[int], int]] = []
         deductions: list[Deduction] = []

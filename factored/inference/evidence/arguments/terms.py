@@ -10,7 +10,7 @@ from factored.databases.language import Language
 from factored.inference.evidence.arguments.deduction import Deduction, Trail
 from factored.inference.evidence.arguments.outline import Lead, Line
 from factored.inference.evidence.arguments.phrases import listing, places, within
-from factored.inference.prover.proof import Difference, Term
+from factored.inference.prover.proof import ChainTerm, Difference
 from factored.inference.prover.sums import Sums
 from factored.lattice.labels import joint_labels
 
@@ -32,15 +32,15 @@ class Terms:
 
     def __init__(self, language: Language) -> None:
         self._language = language
-        self._atoms: dict[Term, int] = {}
-        self._terms: dict[int, Term] = {}
+        self._atoms: dict[ChainTerm, int] = {}
+        self._terms: dict[int, ChainTerm] = {}
         self._factors: dict[Difference, int | None] = {}
 
-    def literals(self, inside: Iterable[Term], outside: Iterable[Term]) -> tuple[int, ...]:
+    def literals(self, inside: Iterable[ChainTerm], outside: Iterable[ChainTerm]) -> tuple[int, ...]:
         """Return the literals that b is in some histories, and not in others."""
         return tuple(dict.fromkeys([*map(self._atom, inside), *(-self._atom(term) for term in outside)]))
 
-    def _atom(self, term: Term) -> int:
+    def _atom(self, term: ChainTerm) -> int:
         if term not in self._atoms:
             self._atoms[term] = atom = len(self._atoms) + 1
             self._terms[atom] = term
@@ -106,7 +106,7 @@ class Terms:
     def _name(self, literal: int) -> str:
         return self._spelled(self._terms[abs(literal)])
 
-    def _spelled(self, term: Term) -> str:
+    def _spelled(self, term: ChainTerm) -> str:
         if isinstance(term, str):
             return quoted(term)
         factor = self._factor(term) or term.factor

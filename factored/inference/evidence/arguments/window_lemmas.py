@@ -8,7 +8,7 @@ from factored.base.deadline import Deadline
 from factored.inference.evidence.arguments.deduction import Deducer, Deduction, Trail, used_first
 from factored.inference.evidence.trimming import Trimmer
 from factored.inference.prover.proof import WindowArgument
-from factored.inference.prover.theory import Step
+from factored.inference.prover.theory import TheoryStep
 from factored.sat.refutation import refutation
 
 __all__ = ["Entry", "Lemma", "LemmaFinder"]
@@ -45,9 +45,9 @@ class Lemma:
     witness: int | None = None
 
     @property
-    def step(self) -> Step:
+    def step(self) -> TheoryStep:
         """The lemma as a clause."""
-        return Step((*(-literal for literal in self.hypotheses), *self.conclusion), "lemma", (self,))
+        return TheoryStep((*(-literal for literal in self.hypotheses), *self.conclusion), "lemma", (self,))
 
 
 Entry: TypeAlias = Deduction | Lemma
@@ -83,7 +83,7 @@ class LemmaFinder:
         self._established: dict[int, Deduction] = {}
         self._is_contradictory = False
 
-    def prove(self, known: Iterable[Step]) -> list[Lemma]:
+    def prove(self, known: Iterable[TheoryStep]) -> list[Lemma]:
         """Return a lemma for each goal, given steps that state what has been shown elsewhere."""
         for step in known:
             self._deducer.add(step)
@@ -130,7 +130,7 @@ class LemmaFinder:
             lemma.trail = Trail(tuple(d for d in deductions if d.literal not in later), clash).pruned(aims)
             lemma.facts = (lemma.facts | later) & {*lemma.trail.uses, *aims, lemma.witness}
 
-    def _is_open(self, step: Step) -> bool:
+    def _is_open(self, step: TheoryStep) -> bool:
         return self._established.keys().isdisjoint(step.clause)
 
     def _unrefuted(self, clause: Iterable[int]) -> list[int]:
@@ -155,14 +155,14 @@ class LemmaFinder:
         self._deadline.check()
         return self._deducer.deduce([*self._established, *supposed], weight=_weight)
 
-    def _proved(self, goal: Sequence[int], core: Sequence[Step]) -> Lemma:
+    def _proved(self, goal: Sequence[int], core: Sequence[TheoryStep]) -> Lemma:
         denial = [-literal for literal in goal]
         trail = self._refuted(denial, core)
         if holding := [literal for literal in goal if literal in self._established]:
             return Lemma((), tuple(holding[:1]), (), frozenset(holding[:1]), Trail((), None))
         return self._lemma(denial, trail, tuple(goal))
 
-    def _discharged(self, step: Step) -> Lemma:
+    def _discharged(self, step: TheoryStep) -> Lemma:
         """Return the lemma that looking at a factor which meets the step's demand gives."""
         demand, core = step.arguments[0], self._discharges[step]
         pattern = sorted(self._theory.meanings[demand], reverse=True)
@@ -176,14 +176,16 @@ class LemmaFinder:
         trail = self._argued(supposed, core, is_last_optional=bool(others))
         return self._lemma(supposed, trail, tuple(others[-1:]), witness=demand)
 
-    def _argued(self, supposed: Sequence[int], core: Sequence[Step], *, is_last_optional: bool) -> Trail:
+    def _argued(
+        self, supposed: Sequence[int], core: Sequence[TheoryStep], *, is_last_optional: bool
+    ) -> Trail:
         """Refute some literals: if possible directly, by deducing from the others that the last is false."""
         others = [*self._established, *supposed[:-1]]
         if is_last_optional and (direct := self._deducer.argue(others, [-supposed[-1]], _weight)):
             return direct
         return self._refuted(supposed, core)
 
-    def _refuted(self, supposed: Sequence[int], core: Sequence[Step]) -> Trail:
+    def _refuted(self, supposed: Sequence[int], core: Sequence[TheoryStep]) -> Trail:
         """Deduce a contradiction, after settling as lemmas the cases that it takes."""
         solver_cases: Iterator[list[int]] | None = None
         while (trail := self._deduce(supposed)).clash is None:
@@ -196,7 +198,7 @@ class LemmaFinder:
             self._learn(self._case_lemma([*given, *case]))
         return trail.pruned()
 
-    def _easiest_case(self, given: Sequence[int], core: Sequence[Step]) -> list[int] | None:
+    def _easiest_case(self, given: Sequence[int], core: Sequence[TheoryStep]) -> list[int] | None:
         """Return a literal that is refuted at once; if possible, one whose opposite is too."""
         true = {*self._established, *given}
         clauses = [[x for x in s.clause if -x not in true] for s in core if true.isdisjoint(s.clause)]
@@ -209,7 +211,7 @@ class LemmaFinder:
                 ranked.append((-len(lengths), sum(lengths.values()), min(lengths, key=lengths.__getitem__)))
         return [min(ranked)[-1]] if ranked else None
 
-    def _solver_cases(self, given: Sequence[int], core: Sequence[Step]) -> Iterator[list[int]]:
+    def _solver_cases(self, given: Sequence[int], core: Sequence[TheoryStep]) -> Iterator[list[int]]:
         """Return the cases of a solver's refutation. Each is refuted at once, when those before it are."""
         clauses = [*(step.clause for step in core), *zip([*self._established, *given])]
         return ([-literal for literal in clause] for clause in refutation(clauses, self._deadline))
@@ -232,5 +234,5 @@ class LemmaFinder:
         return Lemma(tuple(hypotheses), conclusion, used, facts, trail, witness)
 
 
-def _weight(step: Step) -> int:
+def _weight(step: TheoryStep) -> int:
     return _WEIGHTS.get(step.law, 2 if step.law == "spread" or len(step.clause) > 2 else 1)

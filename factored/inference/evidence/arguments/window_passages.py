@@ -14,7 +14,7 @@ from factored.inference.evidence.arguments.phrases import conjunction, statement
 from factored.inference.evidence.arguments.window_lemmas import Entry, Lemma, LemmaFinder
 from factored.inference.evidence.arguments.wording import Wording
 from factored.inference.prover.proof import WindowArgument
-from factored.inference.prover.theory import Step
+from factored.inference.prover.theory import TheoryStep
 from factored.sat.solver import FALSE, TRUE
 
 __all__ = ["BY_DEFINITION", "WindowWriter"]
@@ -40,7 +40,7 @@ class WindowWriter:
         self._outright: dict[int, Deduction] = {}  # The established facts that are needed,
         self._sources: dict[int, Passage] = {}  # and where each is shown.
         self._lemmas: dict[Lemma, Passage] = {}
-        self._repeated: set[Step] = (
+        self._repeated: set[TheoryStep] = (
             set()
         )  # Instances of laws that are stated once, as several lemmas use them.
         self._goal_titles: dict[int, str] = {}
@@ -77,13 +77,13 @@ class WindowWriter:
         # An orthogonality has a clause for each event that it is given, and none where a side is constant.
         return [(self._words.fact(goal[0]), goal) for goal in self._goals if goal] or [(wholes[0], None)]
 
-    def _shown_elsewhere(self, atoms: Iterable[int]) -> Iterator[Step]:
+    def _shown_elsewhere(self, atoms: Iterable[int]) -> Iterator[TheoryStep]:
         """Yield a step of the law ``given`` for each literal that the outline shows already."""
         for atom in sorted(atoms):
             self._deadline.check()
             for literal in () if self._words.is_local(atom) else (atom, -atom):
                 if passage := self._outline.find(self._words.fact(literal)):
-                    yield Step((literal,), "given", (passage,))
+                    yield TheoryStep((literal,), "given", (passage,))
 
     def _write_needed(self, entries: Sequence[Entry], titles: Mapping[Lemma, str]) -> None:
         deductions = [entry for entry in entries if isinstance(entry, Deduction)]
@@ -168,7 +168,7 @@ class WindowWriter:
             (literal,) = deduction.premises
         return None
 
-    def _cited(self, step: Step) -> Passage | None:
+    def _cited(self, step: TheoryStep) -> Passage | None:
         """Return the rule or lemma that a step is, if it is no law."""
         if step.law == "rule":
             (premise,) = step.arguments

@@ -11,7 +11,7 @@ from factored.inference.evidence.arguments.deduction import Deduction
 from factored.inference.evidence.arguments.phrases import beyond, conjunction, listing, places, within
 from factored.inference.evidence.naming import Namer
 from factored.inference.prover.proof import WindowArgument
-from factored.inference.prover.theory import Step
+from factored.inference.prover.theory import TheoryStep
 
 __all__ = ["Wording"]
 
@@ -152,20 +152,20 @@ class Wording:
         law = "" if step.law in _SELF_EVIDENT else f", by the {step.law} law"
         return f"{law}, since {conjunction(facts)}" if facts else law
 
-    def is_conditional_inclusion(self, step: Step) -> bool:
+    def is_conditional_inclusion(self, step: TheoryStep) -> bool:
         """Return whether a step says that one history lies within others, under some conditions."""
         histories = len(list(filter(self.is_local, step.clause)))
         has_conditions = histories < len(step.clause)
         return step.law in {*_INCLUSIONS, "closure"} and histories > 1 and has_conditions
 
-    def _by_inclusion(self, step: Step, concluded: int, conditions: Sequence[int]) -> str:
+    def _by_inclusion(self, step: TheoryStep, concluded: int, conditions: Sequence[int]) -> str:
         otherwise = "" if self.is_local(concluded) else "otherwise "
         return f", since {otherwise}{self.inclusion(step.clause)} by the {step.law} law{self._as(conditions)}"
 
     def _as(self, conditions: Sequence[int]) -> str:
         return f", as {conjunction(self.facts(conditions))}" if conditions else ""
 
-    def _closure(self, step: Step, concluded: int, conditions: Sequence[int]) -> str:
+    def _closure(self, step: TheoryStep, concluded: int, conditions: Sequence[int]) -> str:
         """Return an instance of the closure law as a dependence of variables, or else of histories."""
         (target,) = (self._split(x) for x in step.clause if x < 0 and self.is_local(x))
         parts = [self._split(x) for x in step.clause if x > 0 and self.is_local(x)]
@@ -178,7 +178,7 @@ class Wording:
         otherwise, verb = ("", "is") if self.is_local(concluded) else ("otherwise ", "would be")
         return f", since {otherwise}{self._variable(target)} {verb} {kind}{where}{self._as(conditions)}"
 
-    def _complement(self, step: Step, concluded: int, conditions: Sequence[int]) -> str:
+    def _complement(self, step: TheoryStep, concluded: int, conditions: Sequence[int]) -> str:
         own, *others = map(self._history, step.arguments)
         all_or_none = f"{listing(others, 'or')} holds all of {own} or none of it by the complement law"
         facts = conjunction(self.facts(conditions))
@@ -187,7 +187,7 @@ class Wording:
             return f", since otherwise {all_or_none}, whereas {facts}"
         return f", since {all_or_none}, and {facts}"
 
-    def _equality(self, step: Step, concluded: int, local: Sequence[int]) -> str:
+    def _equality(self, step: TheoryStep, concluded: int, local: Sequence[int]) -> str:
         """Return an instance of the invariance law, through the variable that it speaks of."""
         whole = step.arguments[0]
         parts = [split for split in map(self._split, (concluded, *local)) if split != whole]
