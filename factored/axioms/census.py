@@ -17,7 +17,7 @@ from factored.axioms.rules import (
     WEAK_UNION,
     Axiom,
     AxiomNames,
-    Triple,
+    ThreeSets,
     axiom_names,
     chosen_axioms,
     includes_semigraphoid,
@@ -203,7 +203,7 @@ class Census:
             table.append([self._index[image[x], image[y], image[z]] for x, y, z in self.atoms])
         return np.array(table, dtype=np.intp)
 
-    def _implications(self) -> Iterator[tuple[list[Triple], list[Triple]]]:
+    def _implications(self) -> Iterator[tuple[list[ThreeSets], list[ThreeSets]]]:
         """Yield premises, with statements of which one must then hold."""
         implicit: set[Axiom] = {SYMMETRY, DECOMPOSITION, WEAK_UNION} if self._elementary else {SYMMETRY}
         for x, y, w, z in self._disjoint(3):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from factored.axioms.bits import singles
-from factored.axioms.rules import AXIOMS, CONTRACTION, DECOMPOSITION, SYMMETRY, WEAK_UNION, Axiom, Triple
+from factored.axioms.rules import AXIOMS, CONTRACTION, DECOMPOSITION, SYMMETRY, WEAK_UNION, Axiom, ThreeSets
 from factored.axioms.saturation import Saturation
 from factored.axioms.statements import is_about_disjoint_sets, sets_of
 from factored.base.claim import Claim, Relation
@@ -57,7 +57,7 @@ class Derivation(Displayable):
                 raise EvidenceError(f"step {index + 1}, {step.statement}, {fault}")
         return True
 
-    def _fault(self, step: Step, earlier: Sequence[Step], premises: Set[Triple]) -> str | None:
+    def _fault(self, step: Step, earlier: Sequence[Step], premises: Set[ThreeSets]) -> str | None:
         claim = step.statement
         if claim.relation is not Relation.ORTHOGONAL or not is_about_disjoint_sets(claim):
             return "is no orthogonality of disjoint sets"
@@ -80,7 +80,7 @@ class Derivation(Displayable):
         yield Cells(["step", "statement", "by"], rows)
 
 
-def _is_instance(axiom: Axiom, premises: list[Triple], conclusion: Triple) -> bool:
+def _is_instance(axiom: Axiom, premises: list[ThreeSets], conclusion: ThreeSets) -> bool:
     """Read X, Y, W and Z off the first premise and the conclusion, and see whether they give just these."""
     (x, first_right, first_given), (_, last_right, last_given) = premises[0], conclusion
     w: frozenset[Any]
@@ -92,7 +92,11 @@ def _is_instance(axiom: Axiom, premises: list[Triple], conclusion: Triple) -> bo
 
 
 def derive(
-    saturation: Saturation, premises: Sequence[Triple], goal: Triple, rules: Iterable[str], deadline: Deadline
+    saturation: Saturation,
+    premises: Sequence[ThreeSets],
+    goal: ThreeSets,
+    rules: Iterable[str],
+    deadline: Deadline,
 ) -> Derivation:
     """Return a derivation of `goal`, which a recording saturation has reached from `premises`."""
     established = _Established(saturation, premises)
@@ -115,7 +119,7 @@ class _Use(NamedTuple):
     w: int
     z: int
 
-    def instance(self) -> tuple[list[Triple], Triple]:
+    def instance(self) -> tuple[list[ThreeSets], ThreeSets]:
         return self.axiom.instance(self.x, self.y, self.w, self.z)
 
 
@@ -127,19 +131,19 @@ class _Established:
     from narrower ones, and the symmetries, decompositions and weak unions that weaken one.
     """
 
-    def __init__(self, saturation: Saturation, premises: Sequence[Triple]) -> None:
+    def __init__(self, saturation: Saturation, premises: Sequence[ThreeSets]) -> None:
         self._saturation = saturation
-        self._reasons: dict[Triple, _Use | None] = dict.fromkeys(sorted(premises))
+        self._reasons: dict[ThreeSets, _Use | None] = dict.fromkeys(sorted(premises))
 
-    def rule(self, triple: Triple) -> str:
+    def rule(self, triple: ThreeSets) -> str:
         reason = self._reasons[triple]
         return reason.axiom.name if reason else _PREMISE
 
-    def uses(self, triple: Triple) -> list[Triple]:
+    def uses(self, triple: ThreeSets) -> list[ThreeSets]:
         reason = self._reasons[triple]
         return reason.instance()[0] if reason else []
 
-    def work_back_from(self, goal: Triple, deadline: Deadline) -> None:
+    def work_back_from(self, goal: ThreeSets, deadline: Deadline) -> None:
         """Establish `goal` and all that it needs. A long derivation would overflow Python's own stack."""
         pending = [goal]
         while pending:
@@ -157,9 +161,9 @@ class _Established:
                 else:
                     self._apply(use)
 
-    def in_order_of_use(self, goal: Triple) -> dict[Triple, int]:
+    def in_order_of_use(self, goal: ThreeSets) -> dict[ThreeSets, int]:
         """Number `goal` and the statements that it rests on, each after those that it uses."""
-        numbers: dict[Triple, int] = {}
+        numbers: dict[ThreeSets, int] = {}
         pending = [goal]
         while pending:
             if unnumbered := [used for used in self.uses(pending[-1]) if used not in numbers]:
@@ -168,12 +172,12 @@ class _Established:
                 numbers.setdefault(pending.pop(), len(numbers))
         return numbers
 
-    def _apply(self, use: _Use) -> Triple:
+    def _apply(self, use: _Use) -> ThreeSets:
         _, conclusion = use.instance()
         self._reasons.setdefault(conclusion, use)
         return conclusion
 
-    def _last_use(self, goal: Triple) -> _Use:
+    def _last_use(self, goal: ThreeSets) -> _Use:
         """Return a use of an axiom whose conclusion is `goal`, or can be weakened to it."""
         x, y, z = goal
         is_wide = (x | y).bit_count() > 2
@@ -191,12 +195,12 @@ class _Established:
         still_to_derive = sum(self._stronger_than(premise) is None for premise in premises)
         return is_out_of_reach, still_to_derive
 
-    def _stronger_than(self, goal: Triple) -> Triple | None:
+    def _stronger_than(self, goal: ThreeSets) -> ThreeSets | None:
         if not self._saturation.elementary:
             return None  # Then the log has the weakening steps too, of those axioms that are allowed.
         return next((known for known in self._reasons if _weakens_to(known, goal)), None)
 
-    def _weaken(self, current: Triple, goal: Triple) -> None:
+    def _weaken(self, current: ThreeSets, goal: ThreeSets) -> None:
         """Trim the right side to one of the goal's, swap the sides, and so on until the goal is reached."""
         goal_left, goal_right, goal_given = goal
         while current != goal:
@@ -212,7 +216,7 @@ class _Established:
             current = self._apply(use)
 
 
-def _contractions_to(goal: Triple) -> Iterator[_Use]:
+def _contractions_to(goal: ThreeSets) -> Iterator[_Use]:
     """Yield the contractions that give `goal`, or its mirror image, by adding one variable to a side."""
     left, right, z = goal
     for x, side in (left, right), (right, left):
@@ -222,7 +226,7 @@ def _contractions_to(goal: Triple) -> Iterator[_Use]:
                 yield _Use(CONTRACTION, x, rest, single, z)
 
 
-def _weakens_to(known: Triple, goal: Triple) -> bool:
+def _weakens_to(known: ThreeSets, goal: ThreeSets) -> bool:
     """Return whether symmetry, decomposition and weak union take one statement to another."""
     (left, right, given), (x, y, z) = known, goal
     keeps_the_given = _within(given, z)

@@ -7,7 +7,7 @@ from functools import reduce
 from typing import Any
 
 from factored.axioms.derivation import Derivation, derive
-from factored.axioms.rules import AxiomNames, Triple, chosen_axioms
+from factored.axioms.rules import AxiomNames, ThreeSets, chosen_axioms
 from factored.axioms.saturation import Saturation
 from factored.axioms.statements import (
     Independence,
@@ -194,7 +194,7 @@ def implies(
     return Implication(wanted, Verdict.UNKNOWN)
 
 
-def _triples(names: VariableOrder, source: Statements, premises: list[Triple]) -> list[Triple]:
+def _triples(names: VariableOrder, source: Statements, premises: list[ThreeSets]) -> list[ThreeSets]:
     """Return the premises as masks, in an order that theirs does not change."""
     triples = set(map(names.triple, premises))
     if isinstance(source, Structure) and source.symmetric:

@@ -17,7 +17,7 @@ __all__ = [
     "WEAK_UNION",
     "Axiom",
     "AxiomNames",
-    "Triple",
+    "ThreeSets",
     "axiom_names",
     "chosen_axioms",
     "includes_semigraphoid",
@@ -25,7 +25,7 @@ __all__ = [
 
 AxiomNames: TypeAlias = str | Iterable[str]
 """Names of axioms or of systems: a list of them, or one text with commas between them."""
-Triple: TypeAlias = tuple[Any, Any, Any]
+ThreeSets: TypeAlias = tuple[Any, Any, Any]
 """The left side, the right side and the condition of a statement."""
 
 
@@ -34,11 +34,11 @@ class Axiom:
     """An axiom about four sets X, Y, W and Z. `scheme` lists the premises and then the conclusion."""
 
     name: str
-    scheme: Callable[..., list[Triple]]
+    scheme: Callable[..., list[ThreeSets]]
 
     def instance(
         self, x: Any, y: Any, w: Any, z: Any, *, union: Callable[[Any, Any], Any] = operator.or_
-    ) -> tuple[list[Triple], Triple]:
+    ) -> tuple[list[ThreeSets], ThreeSets]:
         """Return the premises and the conclusion, for sets, bit masks or arrays of them."""
         statements = self.scheme(x, y, w, z, union)
         conclusion = statements.pop()

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from factored.axioms.bits import avoiding, singles, splits
-from factored.axioms.rules import DECOMPOSITION, SYMMETRY, WEAK_UNION, Axiom, Triple, includes_semigraphoid
+from factored.axioms.rules import DECOMPOSITION, SYMMETRY, WEAK_UNION, Axiom, ThreeSets, includes_semigraphoid
 from factored.axioms.statements import VariableOrder
 from factored.axioms.structure import StatementRows, Structure, rows_hold
 from factored.base.claim import Claim
@@ -51,7 +51,7 @@ class Saturation:
         self._queue: deque[tuple[int, int]] = deque()
         self._queued: set[tuple[int, int]] = set()
 
-    def assume(self, premises: Iterable[Triple], deadline: Deadline) -> None:
+    def assume(self, premises: Iterable[ThreeSets], deadline: Deadline) -> None:
         """Take some statements as given."""
         size = len(self.names)
         for x, y, z in premises:
@@ -67,7 +67,7 @@ class Saturation:
                     self._add(a, b, family)
                     self._add(b, a, family)
 
-    def holds(self, triple: Triple) -> bool:
+    def holds(self, triple: ThreeSets) -> bool:
         """Return whether the statement has been derived."""
         return rows_hold(self._rows, triple, elementary=self.elementary)
 
@@ -81,7 +81,7 @@ class Saturation:
             left_out=left_out,
         )
 
-    def run(self, deadline: Deadline, progress: Progress, *, until: Triple | None = None) -> None:
+    def run(self, deadline: Deadline, progress: Progress, *, until: ThreeSets | None = None) -> None:
         """Apply the axioms until nothing is new, or the statement `until` is derived."""
         done = 0
         while self._queue and not (until and self.holds(until)):

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 from factored.axioms.bits import singles
-from factored.axioms.rules import Triple
+from factored.axioms.rules import ThreeSets
 from factored.base.claim import Claim, Relation, parse_claim
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError, LimitError, located, unknown_name
@@ -83,13 +83,13 @@ class Independence:
         return claim_of(sets_of(claim))
 
 
-def sets_of(claim: Claim) -> Triple:
+def sets_of(claim: Claim) -> ThreeSets:
     """Return the left, the right and the given of a claim as frozensets."""
     values = (_GivenValue(*condition) for condition in claim.conditions)
     return frozenset(claim.left), frozenset(claim.right), frozenset([*claim.given, *values])
 
 
-def claim_of(sets: Triple) -> Claim:
+def claim_of(sets: ThreeSets) -> Claim:
     """Return the claim that the first set is orthogonal to the second, given the third."""
     left, right, given = sets
     return Claim(_sorted(left), Relation.ORTHOGONAL, _sorted(right), *_names_and_values(given))
@@ -164,7 +164,7 @@ class Premises(NamedTuple):
         A database's other rules: those that deny an orthogonality, repeat a name, or say what occurs.
     """
 
-    sets: list[Triple]
+    sets: list[ThreeSets]
     left_out: tuple[Claim, ...]
 
 
@@ -255,7 +255,7 @@ class VariableOrder:
         self._sets: dict[int, frozenset[Any]] = {}
 
     @staticmethod
-    def used_by(statements: Iterable[Triple], variables: Variables | None) -> "VariableOrder":
+    def used_by(statements: Iterable[ThreeSets], variables: Variables | None) -> "VariableOrder":
         """Return `variables`, or else the names in `statements`, in an order that theirs does not change."""
         used = frozenset(item for sets in statements for part in sets for item in part)
         values = frozenset(item for item in used if isinstance(item, _GivenValue))
@@ -268,11 +268,11 @@ class VariableOrder:
         """The number of bits in a mask: one for each variable, and for each value that is given."""
         return len(self._items)
 
-    def knows(self, sets: Triple) -> bool:
+    def knows(self, sets: ThreeSets) -> bool:
         """Return whether all the names in a statement are here."""
         return all(item in self._places for part in sets for item in part)
 
-    def triple(self, sets: Triple) -> Triple:
+    def triple(self, sets: ThreeSets) -> ThreeSets:
         """Return the masks of a statement's three sets."""
         try:
             left, right, given = (sum({1 << self._places[name] for name in part}) for part in sets)
@@ -289,7 +289,7 @@ class VariableOrder:
             self._sets[mask] = frozenset(self._items[single.bit_length() - 1] for single in singles(mask))
         return self._sets[mask]
 
-    def statement(self, triple: Triple) -> Claim:
+    def statement(self, triple: ThreeSets) -> Claim:
         """Return the claim for three masks."""
         left, right, given = map(self.named, triple)
         return claim_of((left, right, given))

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from factored.axioms.bits import members, singles
-from factored.axioms.rules import Triple
+from factored.axioms.rules import ThreeSets
 from factored.axioms.statements import (
     Independence,
     StatementLike,
@@ -32,7 +32,7 @@ _SHOWN = 60
 _MAX_VARIABLES_COUNTED = 10  # Past this, counting all the statements would hold up printing.
 
 
-def rows_hold(rows: StatementRows, triple: Triple, *, elementary: bool) -> bool:
+def rows_hold(rows: StatementRows, triple: ThreeSets, *, elementary: bool) -> bool:
     """Return whether a statement holds. If only `elementary` ones are kept, the chain rule decides."""
     x, y, z = triple
     if not elementary:
@@ -167,26 +167,26 @@ class Structure(Displayable, Set[Claim]):
                 "list the elementary ones, or ask about single statements"
             )
 
-    def _statements(self, rows: Iterable[Triple]) -> Iterator[Claim]:
+    def _statements(self, rows: Iterable[ThreeSets]) -> Iterator[Claim]:
         return self._names.statements((x, y, members(family)) for x, y, family in rows)
 
-    def _stored_rows(self) -> Iterator[Triple]:
+    def _stored_rows(self) -> Iterator[ThreeSets]:
         for x, row in sorted(self._rows.items()):
             for y, family in sorted(row.items()):
                 if not self.symmetric or x & -x < y & -y:
                     yield x, y, family
 
-    def _elementary_rows(self) -> Iterator[Triple]:
+    def _elementary_rows(self) -> Iterator[ThreeSets]:
         return (row for row in self._stored_rows() if (row[0] | row[1]).bit_count() == 2)
 
-    def _all_rows(self) -> Iterator[Triple]:
+    def _all_rows(self) -> Iterator[ThreeSets]:
         if not self._elementary:
             yield from self._stored_rows()
             return
         for x, row in sorted(self._rows.items()):
             yield from self._wider_left(x, {y: family for y, family in sorted(row.items()) if y > x})
 
-    def _wider_left(self, x: int, row: dict[int, int]) -> Iterator[Triple]:
+    def _wider_left(self, x: int, row: dict[int, int]) -> Iterator[ThreeSets]:
         """Yield the rows of `x` and its supersets by later variables, from those against single ones."""
         yield from _wider_right(x, 0, row)
         for extra in singles((1 << len(self._names)) - (1 << x.bit_length())):
@@ -211,7 +211,7 @@ def _chain(first: int, second: int, between: int) -> int:
     return first & second >> between
 
 
-def _wider_right(x: int, y: int, row: dict[int, int]) -> Iterator[Triple]:
+def _wider_right(x: int, y: int, row: dict[int, int]) -> Iterator[ThreeSets]:
     """Yield the rows of `x` against supersets of `y`; ``row[b]`` is that against `y` with the variable b."""
     for extra, family in row.items():
         yield x, y | extra, family

@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 
 from factored.axioms.bits import singles, splits, subsets
-from factored.axioms.rules import Triple
+from factored.axioms.rules import ThreeSets
 from factored.axioms.statements import VariableOrder, statement_count
 from factored.base.errors import LimitError
 from factored.lattice.enumeration import partitions
@@ -105,7 +105,7 @@ class ListedInstances:
 
     union = staticmethod(operator.or_)
 
-    def __init__(self, names: VariableOrder, triples: Collection[Triple]) -> None:
+    def __init__(self, names: VariableOrder, triples: Collection[ThreeSets]) -> None:
         self._names, self._triples = names, sorted(triples)
         listed = set(triples)
         self._lookup = np.frompyfunc(lambda *triple: triple in listed, 3, 1)

@@ -8,7 +8,7 @@ from typing import Any
 from factored.axioms.checking.instances import BatchTest, union_of
 from factored.axioms.checking.partition_relations import PartitionRelation, require_tabulable
 from factored.axioms.checking.separation import connections
-from factored.axioms.rules import Triple
+from factored.axioms.rules import ThreeSets
 from factored.axioms.statements import VariableOrder, Variables, read_premises
 from factored.axioms.structure import Structure, holds_masks
 from factored.base.claim import Claim
@@ -36,7 +36,7 @@ class NamedRelation:
     names: VariableOrder
     test: Callable[[Groups], BatchTest]
     remark: str = ""
-    listed: Collection[Triple] | None = None
+    listed: Collection[ThreeSets] | None = None
 
 
 def named_relation(subject: Any, variables: Any, symmetric: bool, deadline: Deadline) -> NamedRelation:
