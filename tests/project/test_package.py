@@ -1,3 +1,4 @@
+import ast
 import importlib
 import inspect
 import pkgutil
@@ -9,6 +10,7 @@ import zipfile
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import networkx as nx
 import pytest
 
 import factored as ff
@@ -77,3 +79,21 @@ def test_the_version_is_the_same_everywhere():
         re.search(r"^## (\S+)", (ROOT / "CHANGELOG.md").read_text(encoding="utf-8"), re.M)[1]
         == ff.__version__
     )
+
+
+def imports_in(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_no_modules_import_each_other_even_for_types():
+    paths = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in ROOT.glob("factored/**/*.py")
+    }
+    graph = nx.DiGraph((module, other) for module, path in paths.items() for other in imports_in(path))
+    assert graph.has_edge("factored.cli.main", "factored.cli.clock")
+    assert [group for group in nx.strongly_connected_components(graph) if len(group) > 1] == []
