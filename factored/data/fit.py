@@ -220,8 +220,8 @@ class Fit(Displayable):
             shares = _distribution(node.noise.values, counts)
             return f"{name} ~ {free}, such that {quoted(node.noise.name)} ~ {shares} in every row"
         if node.kind is NodeKind.COPY:
-            copied = noise.copied_values(self._table, node.name, node.parents, node.laid_out(node.noise))
-            return f"{name} is {copied}, with chance {counts[1] / counts.sum():.3g}; else another by {free}"
+            copied = noise.copying(self._table, node.name, node.parents, node.laid_out(node.noise))
+            return f"{copied} with chance {counts[1] / counts.sum():.3g}, and is otherwise another by {free}"
         word = unused_name("noise", self._values)
         hidden, own = _model_nodes(node, word)
         formula = equation(own, self._values | {word: range(hidden.size)})

@@ -13,7 +13,7 @@ from factored.data.variables import Role, TableVariable, in_expression, unused_n
 from factored.databases.column import spelled
 from factored.lattice.ground import Floats, Indices
 
-__all__ = ["copied", "copied_values", "joint", "modular_sum", "noise", "part"]
+__all__ = ["copied", "copying", "joint", "modular_sum", "noise", "part"]
 
 _MOST_CASES_SHOWN = 6
 _MOST_PARENTS_OF_SUM = 4
@@ -81,21 +81,22 @@ def copied(
     """Return the event that a column has the one value that `event` marks in each row."""
     columns = tuple(sorted([*parents, child]))
     codes = np.moveaxis(event, -1, columns.index(child))
-    meaning = f"1 if {quoted(child)} is {copied_values(table, child, parents, event)}, else 0"
+    meaning = f"1 if {copying(table, child, parents, event)}, else 0"
     return TableVariable(unused_name(f"copied({child})", taken), Role.FOUND, columns, codes, (0, 1), meaning)
 
 
-def copied_values(table: Table, child: str, parents: Sequence[str], event: Indices) -> str:
-    """Return in words the value that `event` marks in each row."""
+def copying(table: Table, child: str, parents: Sequence[str], event: Indices) -> str:
+    """Return in words that a column has the value that `event` marks in each row."""
     sources = table.columns[parents[0]].values
     targets = [table.columns[child].values[code] for code in event.argmax(axis=-1).ravel()]
     if len(parents) == 1 and targets == list(sources):
-        return f"equal to {quoted(parents[0])}"
+        return f"{quoted(child)} equals {quoted(parents[0])}"
     if len(parents) > 1 or len(sources) > _MOST_CASES_SHOWN:
-        return f"the value that goes with {_listed(parents)}"
-    return (
-        f"{', '.join(map(spelled, targets))} where {quoted(parents[0])} is {', '.join(map(spelled, sources))}"
+        return f"{quoted(child)} has the one value that goes with {_listed(parents)}"
+    cases = (
+        f"{spelled(source)} gives {spelled(target)}" for source, target in zip(sources, targets, strict=True)
     )
+    return f"{quoted(child)} follows {quoted(parents[0])} ({', '.join(cases)})"
 
 
 def part(column: TableVariable, classes: Indices, reader: str, taken: Collection[str]) -> TableVariable:

@@ -120,9 +120,9 @@ class Sections:
             reason, advice = "No order was proved from the variables that were found.", ""
         else:
             reason = (
-                "Order shows where a column is others with noise, a partial copy of one, or a function of "
-                "several that are orthogonal. The fit has none such. Independence between columns gives "
-                '"never before" at most.'
+                '"Before" needs a column that is its parents with noise, a partial copy, or a function of '
+                "orthogonal parents, and the fit has none. Independence between columns shows at most that "
+                "one is never before another."
             )
             advice = (
                 "More rows could help: a simpler network with such a column fits nearly as well."
@@ -149,7 +149,8 @@ class Sections:
         advice = (
             "More rows would tell them apart."
             if doubt.more_rows_help
-            else "It is as simple as the fit, so more rows may not help; background knowledge would."
+            else "It is as simple as the fit, so more rows may not help; background knowledge would, "
+            "such as what was randomised."
         )
         return (
             f"{doubt.subject}, but the confidence is only {percentage(finding.confidence)}.{rival} {advice}"

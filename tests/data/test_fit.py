@@ -24,7 +24,8 @@ def test_a_copy_in_words():
     fit = fit_network(COPY, counts="n")
     assert fit.equations() == [
         'sent ~ {"a": 0.5, "b": 0.3, "c": 0.2}',
-        'heard is "y", "z", "x" where sent is "a", "b", "c", with chance 0.7; else another by table(sent)',
+        'heard follows sent ("a" gives "y", "b" gives "z", "c" gives "x") with chance 0.7, '
+        "and is otherwise another by table(sent)",
     ]
     assert "one model among many" in str(fit) and "one model among many" in fit.to_dict()["note"]
 
