@@ -91,6 +91,9 @@ MOST_DEFERRED = 5
 EDGES_TO_COMPARE = 120
 STEPS_BETWEEN_LOOKS = 600
 LOOKS_IN_A_WALK = 10
+SIDE=0
+LOOKS_BEFORE_THAWING = 2
+"""Tuned rows stay as they are during a walk. If that leads nowhere so soon, they were the wrong ones."""
 FEW_BROKEN = 5
 """A sketch with so few broken rules is worth building or mending: the forecast misses some coincidences."""
 

@@ -40,8 +40,10 @@ class _Hunt:
 
     def walk_from(self, start: Sketch, looks: int) -> Generator[int, None, Sketch | None]:
         """Walk, and look so many times at the best sketch since the last look."""
-        walk = Walk(Forecast(self._forecaster, start), self._rng)
+        walk, idle_looks = Walk(Forecast(self._forecaster, start), self._rng), 0
         for _ in range(looks):
+            if (idle_looks := idle_looks + 1) > costs.LOOKS_BEFORE_THAWING and walk.excused:
+                walk = Walk(Forecast(self._forecaster, walk.forecast.sketch.with_full_rows()), self._rng)
             best = yield from walk.descend(costs.STEPS_BETWEEN_LOOKS)
             if walk.broken(best).bit_count() > costs.FEW_BROKEN:
                 continue
@@ -54,8 +56,8 @@ class _Hunt:
             better, left = yield from self._tuned(best, broken)
             if broken and not left:
                 return better.sketch
-            if left != broken:
-                walk = Walk(better, self._rng, better.broken & ~left)
+            if left.bit_count() < broken.bit_count():
+                walk, idle_looks = Walk(better, self._rng, better.broken & ~left), 0
             elif not expected:
                 walk.shake(start.problem.nodes_in(self._rng.choice(claims)) if claims else ())
             elif not walk.broken(best):
@@ -73,7 +75,7 @@ class _Hunt:
 
     def _tuned(self, forecast: Forecast, broken: int) -> Generator[int, None, tuple[Forecast, int]]:
         """Tune the rows around broken rules. Return the sketch that breaks the fewest, and those."""
-        failures = 0
+        failures, least = 0, broken.bit_count()
         while broken and failures < costs.WINDOWS_IN_VAIN:
             failures += 1
             sketch = yield from tuned(
@@ -82,6 +84,7 @@ class _Hunt:
             if sketch is None or (claims := (yield from self._examiner.violations(sketch))) is None:
                 continue
             left = self._noted(claims)
-            if len(claims) == left.bit_count() < broken.bit_count():
-                forecast, broken, failures = Forecast(self._forecaster, sketch), left, 0
+            if len(claims) == left.bit_count() <= broken.bit_count() + costs.SIDE:
+                failures = 0 if len(claims) < least else failures
+                forecast, broken, least = Forecast(self._forecaster, sketch), left, min(least, len(claims))
         return forecast, broken

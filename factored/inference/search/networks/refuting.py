@@ -40,6 +40,7 @@ class Refuter:
         self._gated = Forecaster(base.problem, contexts=True)
         self._excused = Forecast(self._plain, base).broken
         self._tries: Counter[_Pair] = Counter()
+        self._wins: Counter[bool] = Counter()
         self._misleading: set[frozenset[Mechanism]] = set()
 
     def run(self) -> Work:
@@ -82,7 +83,8 @@ class Refuter:
             return not _ordered(Histories(sketch), [pair])
 
         rng = self._rng
-        is_cut = rng.random() < 0.35
+        # Cuts serve where the rules leave the graph open, and are a waste where they do not.
+        is_cut = rng.random() < 0.1 + 0.5 * (1 + self._wins[True]) / (2 + self._wins.total())
         change = cutting(sketch, *pair, rng) if is_cut else starving(sketch, histories, *pair, rng)
         yield 1 + 2 * len(sketch.order) // costs.NODES_PER_CONFLICT
         if not change or frozenset(change.values()) in self._misleading:
@@ -95,7 +97,10 @@ class Refuter:
         yield self._gated.spent()
         if walk.broken(forecast).bit_count() <= costs.FEW_BROKEN and rng.random() < (0.2 if is_cut else 0.05):
             forecast = yield from walk.descend(costs.STEPS_TO_MEND, refutes)
-        return None if walk.broken(forecast) else forecast.sketch
+        if walk.broken(forecast):
+            return None
+        self._wins[is_cut] += 1
+        return forecast.sketch
 
     def _record_last_sound(self, trail: list[Sketch], pairs: list[_Pair]) -> Generator[int, None, bool]:
         """Cut a trail back until its end meets the rules. Return whether that left anything to record."""

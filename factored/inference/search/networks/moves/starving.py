@@ -3,6 +3,7 @@
 import math
 import random
 
+from factored.inference.search.networks.moves.cancelling import cancelling, linearizing
 from factored.inference.search.networks.moves.cutting import random_source
 from factored.inference.search.networks.moves.pinning import pinning
 from factored.inference.search.networks.sketches.histories import Histories
@@ -14,7 +15,8 @@ __all__ = ["starving"]
 
 def starving(sketch: Sketch, histories: Histories, earlier: int, later: int, rng: random.Random) -> Change:
     """Keep one factor of `earlier` from reaching `later`, by offsets, proxies and gates. No edge is lost."""
-    if (source := random_source(sketch, earlier, rng, 0.25)) is None:
+    is_linear = bool(sketch.equations.mechanisms) and rng.random() < 0.2
+    if (source := random_source(sketch, earlier, rng, 0.6 if is_linear else 0.25)) is None:
         return {}
     change: Change = {}
 
@@ -26,55 +28,23 @@ def starving(sketch: Sketch, histories: Histories, earlier: int, later: int, rng
         change.update(step)
         return True
 
-    while rng.random() < 0.6 and take(_cancelling(sketch, histories, source, later, rng)):
+    if is_linear and not take(linearizing(sketch, histories, source, later, rng)):
+        return {}
+    while not is_linear and rng.random() < 0.6 and take(cancelling(sketch, histories, source, later, rng)):
         pass
     problem, above = sketch.problem, sketch.above(later)
-    variable = sketch.equations.owner[source]
-    sign = problem.proxies[variable]
+    sign = problem.proxies[sketch.equations.owner[source]]
     sums = [
-        node for node, total in sketch.equations.sums.items() if source in total.weights and above >> node & 1
+        node
+        for node, total in sketch.equations.sums.items()
+        if source in total.weights and above >> node & 1 and node in problem.declared
     ]
-    corners = [
-        problem.corners[node] for node in sums if node in problem.declared and sketch.terms_of_corner(node)
-    ]
-    if corners and rng.random() < 0.5:
+    corners = [problem.corners[node] for node in sums if sketch.terms_of_corner(node)]
+    if corners and rng.random() < 0.4:
         sign = rng.choice(corners)
-    elif source != variable and rng.random() < 0.7:
-        take(pinning(sketch, source, later, rng))
+    elif sums and rng.random() < (0.4 if source in problem.declared else 0.9):
+        take(pinning(sketch, source, rng.choice(sums), later, rng))
     return change | _Plan(sketch, histories, source, sign, rng).cleaning(later)
-
-
-def _cancelling(sketch: Sketch, histories: Histories, source: int, later: int, rng: random.Random) -> Change:
-    """In a sum on the way, cancel one term by an offset in another that reads it."""
-    problem, sums = sketch.problem, sketch.equations.sums
-    bit = 1 << problem.proxies[sketch.equations.owner[source]]
-    node = later
-    while node not in sums or rng.random() < 0.2:
-        if not (fed := [parent for parent in sketch.arguments(node) if histories[parent] & bit]):
-            return {}
-        node = rng.choice(fed)
-    modulus, weights = sums[node]
-    options = []
-    for term, weight in weights.items():
-        variable = sketch.equations.owner.get(term)
-        if variable is None or term in problem.formulas or term == source or math.gcd(weight, modulus) > 1:
-            continue
-        for parent in sketch.inputs(variable) if problem.sizes[term] == modulus else ():
-            parent = sketch.parents[parent][0] if parent in problem.proxies else parent
-            for unwanted, times in (sums[parent].weights if parent in sums else {parent: 1}).items():
-                if unwanted in weights and histories[unwanted] & bit and math.gcd(times, modulus) == 1:
-                    slope = -weights[unwanted] * pow(weight * times, -1, modulus)
-                    options += [(variable, parent, slope)] * (4 if unwanted == source else 1)
-    if not options:
-        return {}
-    variable, parent, slope = rng.choice(options)
-    mechanism = sketch.mechanisms[variable]
-    offset = dict(mechanism.offset)
-    offset[parent] = (offset.get(parent, 0) + slope) % modulus
-    kept = tuple(sorted(term for term in offset.items() if term[1]))
-    return {
-        variable: mechanism._replace(source=problem.remainders[variable] if kept else variable, offset=kept)
-    }
 
 
 class _Plan:

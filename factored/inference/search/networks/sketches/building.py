@@ -82,7 +82,7 @@ def built(sketch: Sketch, names: Names | None = None) -> list[Node]:
 def _is_broken(sketch: Sketch, source: int) -> bool:
     """Return whether a source gets its spare factor by breaking a stick, since it has no spare value."""
     stick = sketch.sticks.get(source)
-    return stick is not None and (stick.is_narrow or sketch.problem.sizes[source] == 2)
+    return stick is not None and (stick.other is not None or sketch.problem.sizes[source] == 2)
 
 
 def _source(sketch: Sketch, source: int, names: Names) -> Sequence[Node]:
@@ -107,9 +107,9 @@ def _source(sketch: Sketch, source: int, names: Names) -> Sequence[Node]:
             node = _with_gate(node, names.of(other, "t"))
     if source not in sketch.sticks or size == 1:
         return [node]
-    value = sketch.sticks[source].value
+    _, value, other_value = sketch.sticks[source]
     if _is_broken(sketch, source):
-        return _broken_stick(node, value, *(names.of(source, part) for part in "0tu"))
+        return _broken_stick(node, value, 1 - value if other_value is None else other_value, *(names.of(source, part) for part in "0tu"))
     return _spare_value(node, value, names.of(source, "0"))
 
 
@@ -160,9 +160,8 @@ def _whether(node: Node, value: int, name: str) -> Node:
 
 
 @lru_cache(maxsize=2**10)
-def _broken_stick(node: Node, value: int, first: str, t: str, u: str) -> Sequence[Node]:
-    """Return a node that has a value where `first` and (t or u), and else one other. If t, then u is idle."""
-    other = 0 if value else 1
+def _broken_stick(node: Node, value: int, other: int, first: str, t: str, u: str) -> Sequence[Node]:
+    """Return a node that has a value where `first` and (t or u), and else the other. If t, then u is idle."""
     rows = tuple((value if x and (y or z) else other,) for x, y, z in itertools.product(_BIT, repeat=3))
     coins = Node(t, 2, (), (_BIT,)), Node(u, 2, (), (_BIT,))
     return _whether(node, value, first), *coins, Node(node.name, node.size, (first, t, u), rows)

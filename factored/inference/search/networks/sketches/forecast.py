@@ -249,7 +249,7 @@ class Forecast:
             for node in self._order
             if node in gates or problem.proxies.start <= node < problem.corners.stop
         ]
-        narrow = {source for source, stick in sketch.sticks.items() if stick.is_narrow}
+        narrow = {source for source, stick in sketch.sticks.items() if stick.other is not None}
         zero, one, everything = forecaster.zero.copy(), forecaster.one.copy(), forecaster.everything
         self._passes, self._bounces = passes, bounces = self._passes.copy(), self._bounces.copy()
         for node, above in reversed(gated):

@@ -18,13 +18,24 @@ from factored.databases.networks.node import Row
 from factored.inference.search import costs
 from factored.inference.search.networks.sketches.problem import Problem
 
-__all__ = ["LISTED", "RANDOM", "SUM", "Change", "Equations", "Mechanism", "formulas_of"]
+__all__ = ["LISTED", "RANDOM", "SUM", "Change", "Equations", "Mechanism", "Stick", "formulas_of"]
 
 RANDOM, LISTED, SUM = 0, 1, 2
 """Kinds of source: one with factors, the function that its rows list, and the sum of its parents.
 
 Any larger number is the seed of a function picked at random.
 """
+
+
+class Stick(NamedTuple):
+    """The node that a source's spare factor serves, and the source's value at which that factor can be idle.
+
+    With `other`, the source is *narrow*: it takes only these two values.
+    """
+
+    user: int
+    value: int
+    other: int | None = None
 
 
 class Mechanism(NamedTuple):
@@ -52,7 +63,7 @@ class Mechanism(NamedTuple):
     gates: tuple[int, ...] = ()
     offset: tuple[tuple[int, int], ...] = ()
     rows: tuple[Row, ...] = ()
-    pinned: tuple[tuple[int, int], ...] = ()
+    pinned: tuple[tuple[int, Stick], ...] = ()
 
     @staticmethod
     def with_rows(variable: int, parents: tuple[int, ...], rows: tuple[Row, ...], size: int) -> "Mechanism":

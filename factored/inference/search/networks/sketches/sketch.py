@@ -13,22 +13,12 @@ from factored.inference.search.networks.sketches.mechanism import (
     Change,
     Equations,
     Mechanism,
+    Stick,
     formulas_of,
 )
 from factored.inference.search.networks.sketches.problem import Problem
 
-__all__ = ["Sketch", "Stick"]
-
-
-class Stick(NamedTuple):
-    """The node that a source's spare factor serves, and the source's value at which the factor can be idle.
-
-    A narrow source takes only that value and 0.
-    """
-
-    user: int
-    value: int
-    is_narrow: bool = False
+__all__ = ["Sketch"]
 
 
 class Sketch:
@@ -120,6 +110,10 @@ class Sketch:
         """Return the most general mechanism on a variable's present inputs."""
         return Mechanism(variable, self.inputs(variable))
 
+    def with_full_rows(self) -> "Sketch":
+        """Return the sketch without the rows that were given one by one."""
+        return self.changed({v: self.freed(v) for v, m in enumerate(self.mechanisms) if m.rows}) or self
+
     def is_special(self, variable: int) -> bool:
         """Return whether a variable's mechanism is less general than `freed`."""
         mechanism = self.mechanisms[variable]
@@ -150,7 +144,9 @@ class Sketch:
         ]
 
     def arguments(self, node: int) -> tuple[int, ...]:
-        """Return a node's parents, or for a derived variable that is no source, those that do not cancel."""
+        """Return the nodes of which a node is a function once all has cancelled, or else its parents."""
+        if node in self.equations.cancelled:
+            return self.equations.cancelled[node]
         formula = self.equations.derived.get(node)
         return self.parents[node] if formula is None else formula.arguments
 
@@ -178,8 +174,8 @@ class Sketch:
     def sticks(self) -> dict[int, Stick]:
         """The sources that have a factor to spare. Each can serve one purpose."""
         problem, sticks = self.problem, dict[int, Stick]()
-        for source, *_, pinned in self.mechanisms:
-            sticks |= {other: Stick(source, value) for other, value in pinned if self.is_random_source(other)}
+        for *_, pinned in self.mechanisms:
+            sticks |= {other: stick for other, stick in pinned if self.is_random_source(other)}
         for node in self.order:
             if node in problem.proxies and self.is_random_source(source := self.parents[node][0]):
                 sticks[source] = Stick(node, 1)
@@ -190,7 +186,7 @@ class Sketch:
             for term, weight in sorted(terms.items()):
                 amount = amount or weight
                 value = amount * pow(weight, -1, problem.sizes[variable]) % problem.sizes[variable]
-                sticks[term] = sticks.get(term, Stick(corner, value))._replace(is_narrow=True)
+                sticks[term] = sticks.get(term, Stick(corner, value))._replace(other=0 if term not in sticks or sticks[term].value else 1)
         return sticks
 
     @cached_property
