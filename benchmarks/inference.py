@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 
 import factored as ff
-from benchmarks._databases import random_database
+from benchmarks._databases import random_database, wide_database
 from benchmarks._harness import Table, duration
 
 TIME_LIMIT = 10
@@ -32,9 +32,45 @@ def measure(variables: int, values: int, rules: int) -> tuple[str, ...]:
         unknown = len(result.pairs("unknown"))
         complete += bool(result.consistent) and not unknown
         decided, pairs = decided + len(result.answers) - unknown, pairs + len(result.answers)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     speed = duration(statistics.median(times)), duration(max(times))
-    return f"{complete} of {SEEDS}", f"{decided / pairs:.1%}", *speed, f"{peak:.0f} MB"
+    return f"{complete} of {SEEDS}", f"{decided / pairs:.1%}", *speed, peak_memory()
+
+
+def measure_wide(variables: int, kinds: tuple[str, ...], values: int, share: float) -> tuple[str, ...]:
+    """Return the figures of one wide database, after checking every proof in the network that made it."""
+    database, model = wide_database(0, variables=variables, kinds=kinds, values=values, share=share)
+    start = time.process_time()
+    result = ff.infer(database, time_limit=TIME_LIMIT if variables < 1000 else 6 * TIME_LIMIT)
+    spent, peak = time.process_time() - start, peak_memory()
+    histories = dict(zip(database.names, model.bound(database.language).histories(), strict=True))
+    assert result.consistent is not False
+    assert all(histories[a] | histories[b] == histories[b] != histories[a] for a, b in result.pairs("proved"))
+    pairs, unknown = len(database.names) * (len(database.names) - 1), len(result.pairs("unknown"))
+    found = "yes" if result.consistent else "no"
+    return f"{len(database.rules):,}", found, f"{pairs - unknown:,} of {pairs:,}", duration(spent), peak
+
+
+def peak_memory() -> str:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return f"{peak:.0f} MB"
+
+
+def wide() -> Table:
+    cases = {f"Noise network, {n:,} bits": (n, ("sum",), 2, 1.0) for n in (10, 40, 200, 1000)}
+    cases |= {f"Graph, {n} trits": (n, ("free",), 3, 1.0) for n in (10, 40, 100)}
+    mixture = ("free", "free", "free", "sum", "sum", "gate")
+    cases["Sums and gates, 40 bits"] = (40, mixture, 2, 1.0)
+    cases["The same kind, 30% of the rules"] = (40, mixture, 2, 0.3)
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        rows = [(name, *pool.submit(measure_wide, *case).result()) for name, case in cases.items()]
+    method = (
+        f"`infer` on all ordered pairs of one fresh database each, with a limit of {TIME_LIMIT} s (a minute "
+        "for 1,000 variables). The rules are true of a random network in which a node has up to three "
+        "parents. In a noise network they say that the named noises are orthogonal and vary. In the others "
+        "they are separations and dependences. Time is processor time; memory includes making the database."
+    )
+    header = ("Database", "Rules", "Model found", "Pairs decided", "Time", "Peak memory")
+    return Table("Inference on many variables", method, header, rows)
 
 
 def one_question() -> Table:
@@ -68,4 +104,5 @@ def run() -> Iterator[Table]:
         "every proof is checked in that model."
     )
     yield Table("Temporal inference", method, HEADER, rows)
+    yield wide()
     yield one_question()

@@ -91,7 +91,6 @@ MOST_DEFERRED = 5
 EDGES_TO_COMPARE = 120
 STEPS_BETWEEN_LOOKS = 600
 LOOKS_IN_A_WALK = 10
-SIDE=0
 LOOKS_BEFORE_THAWING = 2
 """Tuned rows stay as they are during a walk. If that leads nowhere so soon, they were the wrong ones."""
 FEW_BROKEN = 5
@@ -106,7 +105,8 @@ RULES_TO_WATCH = 12
 CELLS_TO_WATCH = 2**13
 EVENTS_TO_TUNE = 32
 STEPS_TO_TUNE = 300
-WINDOWS_IN_VAIN = 3
+WINDOWS_IN_VAIN = 12
+"""Divided by the number of broken rules: the nearer a model, the more it is worth going on."""
 TEMPERATURE_TO_TUNE = 0.2
 PRICE_OF_FORCED_ROWS = 0.25
 """For a node with no other rows. It is less than mending half of a rule gains."""

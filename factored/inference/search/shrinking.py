@@ -45,7 +45,7 @@ def plainest(
     shown = {node.name for node in with_ancestors(model.network.nodes, language.scope_of(claim))}
     for step in (_absorbing, _filling):
         names = [node.name for node in best.network.nodes if node.name in kept]
-        groups = [[name for name in names if (name in shown) is is_shown] for is_shown in (False, True)]
+        groups = [[name for name in names if (name in shown) is is_shown] for is_shown in (True, False)]
         limit = checks + costs.CHECKS_TO_SHRINK
         while groups and checks < limit:
             group = groups.pop()
@@ -71,7 +71,10 @@ def _applied(
 
 def _absorbing(nodes: dict[str, Node], name: str, kept: set[str]) -> bool:
     """Put a node in the place of its hidden parents, and of the hidden nodes that read only those."""
+    if nodes[name].is_free:
+        return False
     hidden = {parent for parent in nodes[name].parents if parent not in kept}
+    hidden -= {cause for parent in hidden for cause in nodes[parent].parents}
     inputs = {parent for member in (name, *hidden) for parent in nodes[member].parents}
     hidden |= {
         n.name for n in nodes.values() if n.name not in kept and n.parents and hidden >= set(n.parents)

@@ -76,7 +76,7 @@ class _Hunt:
     def _tuned(self, forecast: Forecast, broken: int) -> Generator[int, None, tuple[Forecast, int]]:
         """Tune the rows around broken rules. Return the sketch that breaks the fewest, and those."""
         failures, least = 0, broken.bit_count()
-        while broken and failures < costs.WINDOWS_IN_VAIN:
+        while broken and failures < 1 + costs.WINDOWS_IN_VAIN // least:
             failures += 1
             sketch = yield from tuned(
                 forecast, self._rng.choice(list(members(broken))), self._lately_broken, self._rng
@@ -84,7 +84,7 @@ class _Hunt:
             if sketch is None or (claims := (yield from self._examiner.violations(sketch))) is None:
                 continue
             left = self._noted(claims)
-            if len(claims) == left.bit_count() <= broken.bit_count() + costs.SIDE:
+            if len(claims) == left.bit_count() <= broken.bit_count():
                 failures = 0 if len(claims) < least else failures
                 forecast, broken, least = Forecast(self._forecaster, sketch), left, min(least, len(claims))
         return forecast, broken

@@ -1,8 +1,8 @@
 """Gates that leave a term of a sum one value wherever some later node is not 0.
 
 No child of X = P + noise sees the noise by itself. But a node that is 0 unless X and P are both 1 has pinned
-it, and can then do without one of its factors. Modulo 3 or more, one further term need not be pinned: if it and
-the noise take only two values each, one value of their sum shows both.
+it, and can then do without one of its factors. Modulo 3 or more, one further term need not be pinned: if it
+and the noise take only two values each, one value of their sum shows both.
 """
 
 import math
@@ -52,7 +52,9 @@ class _Pins:
         loose = [term for term in weights if not self._can_pin(term)]
         if not loose and modulus > 2 and weights and self._rng.random() < 0.3:
             loose = [self._rng.choice(list(weights))]
-        if len(loose) > (modulus > 2) or any(t in sketch.sticks or not sketch.is_random_source(t) for t in loose):
+        if len(loose) > (modulus > 2) or any(
+            t in sketch.sticks or not sketch.is_random_source(t) for t in loose
+        ):
             return {}
         for term in (total, *(term for term in weights if term not in loose)):
             self._pin(term)
@@ -60,7 +62,10 @@ class _Pins:
         inverse = pow(weight, -1, modulus)
         value = (1 - constant - sum(weights.values())) * inverse % modulus
         other = (value - weights[loose[0]] * inverse) % modulus if loose else None
-        pinned = [(source, Stick(self._node, value, other)), *((term, Stick(self._node, 1, 0)) for term in loose)]
+        pinned = [
+            (source, Stick(self._node, value, other)),
+            *((term, Stick(self._node, 1, 0)) for term in loose),
+        ]
         mechanism = self._change[variable := sketch.equations.owner[self._node]]
         return self._change | {variable: mechanism._replace(pinned=(*mechanism.pinned, *pinned))}
 
@@ -80,7 +85,9 @@ class _Pins:
 
     def _can_pin(self, target: int) -> bool:
         problem = self._sketch.problem
-        is_allowed = self._may_add_edges and target in problem.declared and not problem.apart[self._node] >> target & 1
+        is_allowed = (
+            self._may_add_edges and target in problem.declared and not problem.apart[self._node] >> target & 1
+        )
         return problem.sizes[target] > 1 and (is_allowed or bool(self._reach[self._node] >> target & 1))
 
     def _pin(self, target: int) -> None:
@@ -99,4 +106,3 @@ class _Pins:
             self._change[variable] = self._change.get(variable, self._sketch.mechanisms[variable]).gated(
                 parent
             )
-

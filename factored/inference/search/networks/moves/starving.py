@@ -1,6 +1,5 @@
 """Changes to a sketch that may put a factor in one history that another lacks."""
 
-import math
 import random
 
 from factored.inference.search.networks.moves.cancelling import cancelling, linearizing

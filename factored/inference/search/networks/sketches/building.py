@@ -109,7 +109,12 @@ def _source(sketch: Sketch, source: int, names: Names) -> Sequence[Node]:
         return [node]
     _, value, other_value = sketch.sticks[source]
     if _is_broken(sketch, source):
-        return _broken_stick(node, value, 1 - value if other_value is None else other_value, *(names.of(source, part) for part in "0tu"))
+        return _broken_stick(
+            node,
+            value,
+            1 - value if other_value is None else other_value,
+            *(names.of(source, part) for part in "0tu"),
+        )
     return _spare_value(node, value, names.of(source, "0"))
 
 

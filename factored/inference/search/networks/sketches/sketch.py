@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from factored.databases.events import union
 from factored.databases.networks.node import MAX_NODE_CELLS
@@ -186,7 +185,9 @@ class Sketch:
             for term, weight in sorted(terms.items()):
                 amount = amount or weight
                 value = amount * pow(weight, -1, problem.sizes[variable]) % problem.sizes[variable]
-                sticks[term] = sticks.get(term, Stick(corner, value))._replace(other=0 if term not in sticks or sticks[term].value else 1)
+                sticks[term] = sticks.get(term, Stick(corner, value))._replace(
+                    other=0 if term not in sticks or sticks[term].value else 1
+                )
         return sticks
 
     @cached_property

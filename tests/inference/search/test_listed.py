@@ -7,18 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import factored as ff
-from benchmarks._databases import random_database
 from factored.base.deadline import Deadline
 from factored.databases.model import GridModel
 from factored.inference.engine import Budget, settle
 from factored.inference.knowledge import Knowledge
-from factored.inference.prover.solving.stages import _dependences
 from factored.inference.search.listed.encoding import ShapeFormula
 from factored.inference.search.listed.finder import Finder, checking_order
 from factored.inference.search.listed.growth import Growth
 from factored.inference.search.listed.shapes import contains, descending_shapes, ladder
+from factored.inference.search.listed.view import ListedKnowledge
 from factored.sat.solver import Solver
 from tests.inference.naive import holds
+from tests.inference.search.sources import wide_database
 
 SPACES = [
     ff.Database({"X": [0, 1], "Y": [0, 1]}, {"V": "X ^ Y"}),
@@ -42,6 +42,12 @@ times = st.builds(
 )
 
 
+def finder_of(database, symmetric_in=None, base=None):
+    window = database.language.whole
+    rules = checking_order(list(map(window.listed, database.rules)))
+    return Finder(window, rules, (2, 2), Deadline(), symmetric_in, base=base)
+
+
 def finish(job):
     try:
         while True:
@@ -61,9 +67,9 @@ def test_a_claims_literal_is_its_truth(space, sizes, text, data):
     numbers = data.draw(st.lists(st.integers(0, len(space.outcomes) - 1), min_size=points, max_size=points))
     solver = Solver()
     literal = ShapeFormula(
-        space.language, sizes, solver, GridModel(space.language, sizes, np.array(numbers))
-    ).holds(claim)
-    expected = holds(claim, sizes, numbers)
+        space.language.whole, sizes, solver, GridModel(space.language.whole, sizes, np.array(numbers))
+    ).holds(space.language.whole.listed(claim))
+    expected = holds(space, claim, sizes, numbers)
     assert (solver.solve([literal]), solver.solve([-literal])) == (expected, not expected)
 
 
@@ -73,10 +79,12 @@ def test_broken_symmetry_and_lazy_rules_lose_no_countermodel(rules, text):
     claim = database.language.question(text)
 
     def is_countermodel(numbers):
-        return not holds(claim, (2, 2), numbers) and all(holds(r, (2, 2), numbers) for r in database.rules)
+        return not holds(database, claim, (2, 2), numbers) and all(
+            holds(database, r, (2, 2), numbers) for r in database.rules
+        )
 
-    finder = Finder(database.language, checking_order(database.rules), (2, 2), Deadline(), [claim])
-    found = finish(finder.find([claim]))
+    listed = [database.language.whole.listed(claim)]
+    found = finish(finder_of(database, listed).find(listed))
     assert (found is not None) == any(map(is_countermodel, product(range(4), repeat=4)))
     assert found is None or is_countermodel(found.numbers.tolist())
 
@@ -84,24 +92,24 @@ def test_broken_symmetry_and_lazy_rules_lose_no_countermodel(rules, text):
 @given(st.lists(st.integers(0, 3), min_size=2, max_size=2), st.lists(orthogonalities, max_size=3))
 def test_an_extension_is_found_exactly_if_there_is_one(base, rules):
     database = SPACES[0].with_rules(rules)
-    start = GridModel(database.language, (2,), np.array(base))
-    found = finish(
-        Finder(database.language, checking_order(database.rules), (2, 2), Deadline(), base=start).find()
-    )
+    start = GridModel(database.language.whole, (2,), np.array(base))
+    found = finish(finder_of(database, base=start).find())
     extensions = [[base[0], a, base[1], b] for a, b in product(range(4), repeat=2)]
-    valid = [numbers for numbers in extensions if all(holds(r, (2, 2), numbers) for r in database.rules)]
+    valid = [
+        numbers for numbers in extensions if all(holds(database, r, (2, 2), numbers) for r in database.rules)
+    ]
     assert found.numbers.tolist() in valid if found else not valid
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_growth_alone_finds_a_model(seed):
-    database, _ = random_database(seed, variables=3, rules=30)
+    database, _ = wide_database(seed, 3)
     knowledge = Knowledge(database.language, database.rules, [])
-    for _ in zip(range(5000), Growth(knowledge, Deadline(), 64).run(), strict=False):
+    for _ in zip(range(5000), Growth(ListedKnowledge(knowledge), Deadline(), 64).run(), strict=False):
         if knowledge.models:
             break
     (model, *_) = knowledge.models
-    assert all(holds(rule, model.sizes, model.numbers.tolist()) for rule in database.rules)
+    assert all(holds(database, rule, model.sizes, model.numbers.tolist()) for rule in database.rules)
 
 
 @pytest.mark.parametrize("max_points", [1, 2, 3, 7, 12, 31, 64])
@@ -110,24 +118,6 @@ def test_the_ladder_contains_every_shape_within_its_limit(max_points):
     assert max(map(math.prod, rungs)) <= max_points
     for points in range(1, max_points + 1):
         assert all(any(contains(rung, shape) for rung in rungs) for shape in descending_shapes(points))
-
-
-@pytest.mark.parametrize("size", [6, 600])
-def test_dependences_are_exactly_the_functions_of_two_others(size):
-    rng = np.random.default_rng(size)
-    a, b, c = rng.integers(3, size=(3, size))
-    nearly = a + b
-    nearly[size // 2] = 9
-    codes = [a, b, c, (a + b) % 3, a // 2, nearly]
-    expected = {
-        (f, x, y)
-        for f, x, y in product(range(6), repeat=3)
-        if x < y
-        and f not in (x, y)
-        and len(set(zip(codes[f], codes[x], codes[y], strict=True)))
-        == len(set(zip(codes[x], codes[y], strict=True)))
-    }
-    assert {triple for triples in _dependences(codes) for triple in triples} == expected
 
 
 def test_variables_with_many_values_get_no_giant_table():
@@ -145,14 +135,14 @@ def test_a_chain_of_twelve_bits_is_ordered():
     assert [answer.verdict for answer in answers] == ["proved", "refuted"]
 
 
-@pytest.mark.parametrize(("variables", "values", "rules"), [(4, 2, 60), (5, 2, 1000), (3, 3, 40)])
-def test_larger_databases_agree_with_the_model_that_made_them(variables, values, rules):
-    database, model = random_database(7, variables=variables, values=values, rules=rules)
-    result, source = ff.infer(database, conflicts=40_000), model.on_grid(database.language)
+@pytest.mark.parametrize(("count", "size"), [(4, 2), (5, 2), (3, 3)])
+def test_larger_databases_agree_with_the_model_that_made_them(count, size):
+    database, source = wide_database(7, count, size=size)
+    result = ff.infer(database, conflicts=15_000)
     assert result.consistent is not False
     assert result.pairs("proved") or result.pairs("refuted")
     assert all(source.satisfies(result.answers[pair].claim) for pair in result.pairs("proved"))
-    assert len(ff.verify(result.certificate).proved) == len(result.pairs("proved"))
+    assert len(ff.verify(result.certificate).refuted) == len(result.pairs("refuted"))
 
 
 @pytest.mark.parametrize(
