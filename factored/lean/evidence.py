@@ -13,8 +13,8 @@ from factored.databases.networks.model import NetworkModel
 __all__ = [
     "MAX_FACTORS",
     "MAX_POINTS",
-    "Evidence",
-    "Grid",
+    "TacticInput",
+    "ListedModel",
     "listed_model",
     "model_evidence",
     "proof_evidence",
@@ -25,21 +25,21 @@ MAX_POINTS = 2**12
 """The largest model that Lean checks. It tries every set of factors."""
 
 
-class Evidence(NamedTuple):
+class TacticInput(NamedTuple):
     """The text that a tactic reads, and an estimate of the kernel's work on it, where a small step is 1."""
 
     text: str
     work: float
 
 
-class Grid(NamedTuple):
+class ListedModel(NamedTuple):
     """A model with, for each point, the position of each declared variable's value."""
 
     sizes: list[int]
     outcomes: list[list[int]]
 
 
-def proof_evidence(data: Mapping[str, Any], database: Database) -> Evidence:
+def proof_evidence(data: Mapping[str, Any], database: Database) -> TacticInput:
     """Return the steps of a certificate in the present format, and where they show each proved claim."""
     places = {name: place for place, name in enumerate(database.language.space.domains)}
     rules = {rule.text: number for number, rule in enumerate(database.rules)}
@@ -58,10 +58,12 @@ def proof_evidence(data: Mapping[str, Any], database: Database) -> Evidence:
     outcomes = [database.language.space.count(window) for window in windows]
     # Reading a rule or a claim, or an atom of another window, takes time for each outcome.
     readings = [step for step in steps if step["by"] in ("rule", "identity")] + conclusions
-    return Evidence(text, len(steps) + sum(outcomes[entry["in"]] for entry in readings) / 4 + len(rules) / 8)
+    return TacticInput(
+        text, len(steps) + sum(outcomes[entry["in"]] for entry in readings) / 4 + len(rules) / 8
+    )
 
 
-def listed_model(entry: Mapping[str, Any], database: Database) -> Grid | None:
+def listed_model(entry: Mapping[str, Any], database: Database) -> ListedModel | None:
     """Return a certificate's model point by point, or None if it is too large for Lean."""
     network = NetworkModel.from_dict(entry) if "nodes" in entry else None
     sizes = list(entry["sizes"] if network is None else network.sizes)
@@ -74,17 +76,17 @@ def listed_model(entry: Mapping[str, Any], database: Database) -> Grid | None:
     else:
         positions = {name: range(len(values)) for name, values in domains.items()}
         table = np.array(NetworkModel(network.nodes, variables=positions).outcomes).reshape(-1, len(domains))
-    return Grid(sizes, table.tolist())
+    return ListedModel(sizes, table.tolist())
 
 
-def model_evidence(models: Sequence[tuple[Grid, list[int]]], database: Database) -> Evidence:
+def model_evidence(models: Sequence[tuple[ListedModel, list[int]]], database: Database) -> TacticInput:
     """Return some models, each with the positions of the claims that it refutes."""
     entries = [grid._asdict() | {"refutes": refutes} for grid, refutes in models]
     work = sum(
         (len(database.rules) + len(refutes)) * (len(grid.outcomes) + 3 ** len(grid.sizes)) / 4
         for grid, refutes in models
     )
-    return Evidence(_json(models=entries), work)
+    return TacticInput(_json(models=entries), work)
 
 
 def _json(**lists: Sequence[Any]) -> str:

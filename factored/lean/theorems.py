@@ -16,7 +16,7 @@ from factored.databases.database import Database
 from factored.lean.evidence import (
     MAX_FACTORS,
     MAX_POINTS,
-    Evidence,
+    TacticInput,
     listed_model,
     model_evidence,
     proof_evidence,
@@ -72,7 +72,7 @@ class _Theorem(NamedTuple):
     says: str
     claims: list[Claim]
     conclusion: str
-    evidence: Evidence
+    evidence: TacticInput
 
 
 def export(

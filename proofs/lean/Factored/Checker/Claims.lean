@@ -42,7 +42,9 @@ namespace Reader
 variable (R : Reader)
 
 /-- The event that a variable has a value. -/
-def equals (x : Variable) (value : Option Value) : Nat := R.select x.scope (x.table[·]? == value)
+def equals (x : Variable) (value : Option Value) : Nat :=
+  let table := x.table.toArray
+  R.select x.scope (table[·]? == value)
 
 /-- The blocks of the common refinement of some variables. -/
 def cells (X : List Variable) : List Nat :=
@@ -103,7 +105,7 @@ include reads
 
 theorem mem_equals {x : Variable} (hx : x ∈ all) (value : Option Value) (s : M.Point) :
     s ∈ event label (R.equals x value) ↔ x.at (M.outcome s) = value := by
-  rw [equals, reads.select x hx, beq_iff_eq, Variable.at]
+  rw [equals, reads.select x hx, beq_iff_eq, List.getElem?_toArray, Variable.at]
 
 theorem cells (hX : X ⊆ all) :
     Classifies label (R.cells X) fun s => X.map (·.at (M.outcome s)) := by
