@@ -62,7 +62,10 @@ class TheoremFile(Displayable):
             (name, says, "by compiled evaluation" if name in self.compiled else "by the kernel alone")
             for name, says in self.theorems
         ]
-        yield from ("Theorems for Lean to check:", Cells([], rows, indent=2)) if rows else ()
+        if rows:
+            yield from ("Theorems for Lean to check:", Cells([], rows, indent=2))
+        else:
+            yield "The Lean file defines the database, and has no theorem."
         if self.left_out:
             yield _left_out(len(self.left_out))
 
@@ -216,7 +219,7 @@ def _preface(compiled: list[str], left_out: list[str]) -> Iterator[str]:
             "`compiled_certificate`."
         )
     else:
-        yield "Lean's kernel alone checks its theorems."
+        yield "Lean's kernel alone checks any theorem below."
     if left_out:
         yield _left_out(len(left_out))
 

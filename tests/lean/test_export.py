@@ -126,6 +126,14 @@ def test_a_network_is_listed_if_it_is_small_and_otherwise_said_to_be_left_out(sp
     assert ('"outcomes":[[0,0],[1,1],[0,1],[1,0]]' in file.text) != bool(left_out)
 
 
+def test_a_file_with_no_theorem_says_so():
+    nodes = [(name, 2, [], [[0, 1]]) for name in "ABCDEFGHI"]
+    database = {"variables": {name: [0, 1] for name in "ABCDEFGHI"}}
+    file = export({"format": 1, "database": database, "models": [NetworkModel(nodes).to_dict()]})
+    assert (file.theorems, file.left_out) == ((), ("the rules have a model",))
+    assert "has no theorem" in str(file)
+
+
 def test_large_tables_are_refused():
     database = ff.Database(
         {f"X{n}": [0, 1] for n in range(17)}, {"S": " + ".join(f"X{n}" for n in range(17))}
