@@ -13,8 +13,8 @@ from factored.databases.networks.model import NetworkModel
 __all__ = [
     "MAX_FACTORS",
     "MAX_POINTS",
-    "TacticInput",
     "ListedModel",
+    "TacticInput",
     "listed_model",
     "model_evidence",
     "proof_evidence",

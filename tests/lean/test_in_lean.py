@@ -64,7 +64,7 @@ def axioms(run):
 def test_a_seeded_sample_is_accepted_and_only_compiled_theorems_add_an_axiom(axioms):
     certificates = [certificate for seed in range(10) for certificate in random_certificates(seed)]
     certificates += [wide_certificate(0, size=24, is_consistent=verdict) for verdict in (True, False)]
-    files = [export(c, name=f"Case{n}", compiled=n % 8 != 0) for n, c in enumerate(certificates)]
+    files = [export(c, name=f"Case{n}", compiled=True if n % 8 else None) for n, c in enumerate(certificates)]
     for name, used in axioms(files).items():
         is_compiled = any(name in file.compiled for file in files)
         assert ["native_decide" in axiom for axiom in used - STANDARD] == ([True] if is_compiled else []), (

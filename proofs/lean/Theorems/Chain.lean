@@ -1,7 +1,9 @@
 -- Written by `factored verify --lean`.
 -- Its terms are defined in Factored/Definitions.lean. To check it, write that library with
 -- `--lean-library FOLDER`, and run `lake -d FOLDER lean` on this file.
--- Lean's kernel alone checks its theorems.
+-- Lean's kernel alone checks any theorem below.
+-- Left out for Lean: 1 finding that only `factored verify` has checked, by models of more than 8
+-- factors or 4,096 points.
 
 import Factored
 

@@ -1,7 +1,7 @@
 -- Written by `factored verify --lean`.
 -- Its terms are defined in Factored/Definitions.lean. To check it, write that library with
 -- `--lean-library FOLDER`, and run `lake -d FOLDER lean` on this file.
--- Lean's kernel alone checks its theorems.
+-- Lean's kernel alone checks any theorem below.
 
 import Factored
 
