@@ -50,6 +50,19 @@ CONFLICTS_TO_EXTEND = 3000
 NEW_VALUES = 8
 """How many values of a variable, beyond those in use, an extension may take."""
 
+# Listed models: mutating one.
+OUTCOMES_TO_MUTATE = range(17, 257)
+"""Below, the solver reaches every model that matters. Above, a step costs too much."""
+MOST_BITS_TO_MUTATE = 9
+RULES_TO_MUTATE_BY = 200
+"""Further rules are tested only once a model has broken them."""
+STEPS_TO_MUTATE = 3000
+STEPS_BETWEEN_RISES = 40
+WEIGHT_KEPT = 0.95
+"""At each rise in the weight of the broken rules, this share of the earlier rises stays."""
+PRICE_OF_A_FACTOR = 1.0
+"""For the mean size of a history. Without it, variables soon read every factor and can no longer move."""
+
 # Networks: counting the work.
 CELLS_PER_CONFLICT = 40_000
 RULES_PER_CONFLICT = 25

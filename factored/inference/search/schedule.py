@@ -7,6 +7,7 @@ from factored.base.errors import LimitError
 from factored.inference.knowledge import Knowledge, Work
 from factored.inference.search import costs
 from factored.inference.search.listed.by_shape import ListedSearch
+from factored.inference.search.listed.mutation import Mutation
 from factored.inference.search.listed.shapes import Shape
 from factored.inference.search.listed.view import ListedKnowledge
 from factored.inference.search.networks.search import NetworkSearch
@@ -43,9 +44,19 @@ class Search:
             return self._listing()  # A network has no bound on its points.
         if len(language.space.domains) > costs.MOST_VARIABLES_TO_LIST:
             return networks
-        is_small = language.space.count(language.space.domains) <= costs.FEW_OUTCOMES
-        first, second = (self._listing(), networks) if is_small else (networks, self._listing())
-        return by_turns({first: 0, second: costs.HEAD_START}, surcharges={second: costs.SURCHARGE})
+        outcomes, listing, mutating = (
+            language.space.count(language.space.domains),
+            self._listing(),
+            self._mutating(),
+        )
+        first, second = (listing, networks) if outcomes <= costs.FEW_OUTCOMES else (networks, listing)
+        spent = {first: 0, second: costs.HEAD_START}
+        if outcomes in costs.OUTCOMES_TO_MUTATE and not language.space.filters:
+            spent[mutating] = costs.HEAD_START // 2
+        return by_turns(spent, surcharges={second: costs.SURCHARGE})
+
+    def _mutating(self) -> Work:
+        yield from Mutation(ListedKnowledge(self._knowledge)).run()
 
     def _listing(self) -> Work:
         with suppress(LimitError):

@@ -14,6 +14,7 @@ from factored.inference.knowledge import Knowledge
 from factored.inference.search.listed.encoding import ShapeFormula
 from factored.inference.search.listed.finder import Finder, checking_order
 from factored.inference.search.listed.growth import Growth
+from factored.inference.search.listed.mutation import Mutation
 from factored.inference.search.listed.shapes import contains, descending_shapes, ladder
 from factored.inference.search.listed.view import ListedKnowledge
 from factored.sat.solver import Solver
@@ -110,6 +111,17 @@ def test_growth_alone_finds_a_model(seed):
             break
     (model, *_) = knowledge.models
     assert all(holds(database, rule, model.sizes, model.numbers.tolist()) for rule in database.rules)
+
+
+@pytest.mark.parametrize(("seed", "count", "size"), [(0, 5, 2), (1, 6, 2), (2, 3, 3)])
+def test_mutation_alone_finds_models_and_refutes_pairs(seed, count, size):
+    database, _ = wide_database(seed, count, size=size, kinds=("free", "sum"), share=0.5)
+    knowledge = Knowledge(database.language, database.rules, all_pairs=True)
+    for _ in zip(range(6000), Mutation(ListedKnowledge(knowledge)).run(), strict=False):
+        pass
+    assert knowledge.models
+    assert not any(model.violations(database.rules) for model in knowledge.models)
+    assert len(knowledge.open) < 0.2 * knowledge.asked.sum()
 
 
 @pytest.mark.parametrize("max_points", [1, 2, 3, 7, 12, 31, 64])

@@ -2,9 +2,12 @@
 
 from collections.abc import Collection, Iterator
 
+import numpy as np
+
 from factored.databases.listed_claim import ListedClaim
 from factored.databases.model import GridModel
 from factored.inference.knowledge import Knowledge
+from factored.lattice.ground import Indices
 
 __all__ = ["ListedKnowledge"]
 
@@ -26,6 +29,10 @@ class ListedKnowledge:
     def models(self) -> list[GridModel]:
         """The known models that list their points."""
         return [model for model in self._knowledge.models if isinstance(model, GridModel)]
+
+    def open_pairs(self) -> Indices:
+        """Return the open claims "earlier before later", as rows of two positions among the names."""
+        return np.argwhere(self._knowledge.undecided)
 
     def record_model(self, model: GridModel) -> None:
         """Keep a model of the rules, if it is the first or refutes something."""

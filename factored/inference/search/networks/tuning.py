@@ -48,28 +48,31 @@ def tuned(
     yield (4 + len(watched) // 2) * len(sketch.order) + len(
         start.forecaster.rules
     ) // costs.RULES_PER_CONFLICT
-    allowed = start.broken | window.rules
-    best, least = None, (faults := window.faults(sketch.mechanisms))
-    for _ in range(costs.STEPS_TO_TUNE):
+    allowed, nowhere = start.broken | window.rules, set[tuple[Mechanism, ...]]()
+    state = tuple(sketch.mechanisms[variable] for variable in free)
+    best, least, last_step = None, window.faults(state), costs.STEPS_TO_TUNE
+    score = least + window.price(state)
+    for step in range(costs.STEPS_TO_TUNE):
         yield window.cost + start.forecaster.spent()
         change = changing_rows(sketch, free, nodes, rng)
-        new = window.faults([change.get(variable, old) for variable, old in enumerate(sketch.mechanisms)])
-        rise = (
-            new
-            - faults
-            + sum(_price(problem, v, m) - _price(problem, v, sketch.mechanisms[v]) for v, m in change.items())
-        )
-        if rise > -costs.TEMPERATURE_TO_TUNE * math.log(1 - rng.random()) or not (
-            changed := sketch.changed(change)
+        if (
+            new := tuple(change.get(v, old) for v, old in zip(free, state, strict=True))
+        ) == state or new in nowhere:
+            continue
+        new_score = (faults := window.faults(new)) + window.price(new)
+        if new_score - score > -costs.TEMPERATURE_TO_TUNE * math.log(1 - rng.random()):
+            continue
+        changed = sketch.changed(change)
+        if not changed or (
+            _is_reshaped(sketch, change) and Forecast(start.forecaster, changed).broken & ~allowed
         ):
+            nowhere.add(new)
             continue
-        if _is_reshaped(sketch, change) and Forecast(start.forecaster, changed).broken & ~allowed:
-            continue
-        sketch, faults = changed, new
+        sketch, state, score = changed, new, new_score
         if faults < least - 0.5:
-            best, least = sketch, faults
-            if not faults:
-                break
+            best, least, last_step = sketch, faults, step + costs.STEPS_TO_TUNE // 4
+        if not faults or step >= last_step:
+            break
     return best
 
 
@@ -140,6 +143,7 @@ class _Window:
         self._problem = problem = forecast.sketch.problem
         self._free, self._rng, self._names = free, np.random.default_rng(seed), Names(forecast.sketch)
         self._network = built(forecast.sketch, self._names)
+        self._prices: dict[Mechanism, float] = {}
         self._kernels: dict[Mechanism, _Floats] = {}
         self._values, self._cells = _joint_values(problem, nodes), problem.rows(nodes)
         weights, tests = self._weights_of_the_rest(nodes), {}
@@ -210,11 +214,18 @@ class _Window:
             own = np.argsort(function.table)[(*map(values.__getitem__, arguments[:-1]), own)]
         return self._drawn(allowed)[row, own]
 
+    def price(self, mechanisms: Sequence[Mechanism]) -> float:
+        """Return what the free variables pay for these mechanisms."""
+        for variable, mechanism in zip(self._free, mechanisms, strict=True):
+            if mechanism not in self._prices:
+                self._prices[mechanism] = _price(self._problem, variable, mechanism)
+        return sum(map(self._prices.__getitem__, mechanisms))
+
     def faults(self, mechanisms: Sequence[Mechanism]) -> float:
-        """Return the number of broken rules, less a little for each event in which an orthogonality holds."""
+        """Count the rules that the free variables' mechanisms break: less, the fewer events show that."""
         joint = np.ones(self._cells)
-        for variable in self._free:
-            if (mechanism := mechanisms[variable]) not in self._kernels:
+        for variable, mechanism in zip(self._free, mechanisms, strict=True):
+            if mechanism not in self._kernels:
                 self._kernels[mechanism] = self._kernel(variable, mechanism)
             joint = joint * self._kernels[mechanism]
         both, neither, left, right = (self._matrix.reshape(-1, self._cells) @ joint).reshape(4, -1)

@@ -100,29 +100,40 @@ class Walk:
         return best
 
     def _step(self, keeps: Callable[[Sketch], bool]) -> None:
-        rng, weigh, old = self._rng, self._weights.total, self.forecast
+        rng, weigh, old, aim = self._rng, self._weights.total, self.forecast, 0
         if rng.random() < costs.FOCUS:
-            change = Mending(old, _some_member(self.broken(old), rng), weigh, rng).change()
+            column = _some_member(self.broken(old), rng)
+            change, aim = Mending(old, column, weigh, rng).change(), 1 << column
         else:
             change = simplifying(old.sketch, rng)
         if old.sketch.joins_apart(change) or (new := self._after(change)) is None:
             return
-        rise: float = weigh(self.broken(new)) - weigh(self.broken(old))
-        for variable, mechanism in change.items():
-            rise += mechanism.price(old.sketch.problem, variable)
-            rise -= old.sketch.mechanisms[variable].price(old.sketch.problem, variable)
-        if rise <= -costs.TEMPERATURE * math.log(1 - rng.random()) and keeps(new.sketch):
+        problem, before = old.sketch.problem, weigh(self.broken(old))
+        price = sum(
+            m.price(problem, v) - old.sketch.mechanisms[v].price(problem, v) for v, m in change.items()
+        )
+        bearable = -costs.TEMPERATURE * math.log(1 - rng.random())
+        # Most changes are hopeless even if they mend their rule and spoil nothing that cancels.
+        hoped = new.broken_at_first_sight & ~(
+            old.broken_at_first_sight & ~old.broken | aim | self.excused | self.deferred
+        )
+        if (rise := weigh(hoped) - before + price) <= bearable:
+            rise = weigh(self.broken(new)) - before + price
+        if rise <= bearable and keeps(new.sketch):
             self.forecast = new
         self._vain_steps = 0 if rise < -0.5 else self._vain_steps + 1
         if self._vain_steps == costs.PATIENCE:
-            self._vain_steps, self._rises = 0, self._rises + 1
-            self._weights.increase(self.broken(self.forecast))
-            if stubborn := self._weights.take_heaviest(costs.DIGITS_OF_A_WEIGHT):
-                self.deferred = self.deferred & self.forecast.broken | stubborn
-                if self.deferred.bit_count() > costs.MOST_DEFERRED:
-                    self.deferred = 0
-            if self._rises % costs.FADING == 0:
-                self._weights.halve()
+            self._reweigh()
+
+    def _reweigh(self) -> None:
+        self._vain_steps, self._rises = 0, self._rises + 1
+        self._weights.increase(self.broken(self.forecast))
+        if stubborn := self._weights.take_heaviest(costs.DIGITS_OF_A_WEIGHT):
+            self.deferred = self.deferred & self.forecast.broken | stubborn
+            if self.deferred.bit_count() > costs.MOST_DEFERRED:
+                self.deferred = 0
+        if self._rises % costs.FADING == 0:
+            self._weights.halve()
 
     def _after(self, change: Change) -> Forecast | None:
         sketch = self.forecast.sketch

@@ -174,28 +174,37 @@ class Forecast:
 
     Attributes
     ----------
-    broken
-        Their columns, as a mask.
+    broken_at_first_sight
+        Their mask, but for what cancels only when sums are multiplied out. It takes half the time.
     """
 
     def __init__(self, forecaster: Forecaster, sketch: Sketch) -> None:
         self.sketch, self.forecaster = sketch, forecaster
         table = forecaster.table(sketch.equations)
-        self._view = table.views[0]
+        self._view, *self._other_views = table.views
         self._order = (
             [*dict.fromkeys([*sketch.order, *self._view.parents])] if self._view.parents else sketch.order
         )
         self._passes, self._bounces = table.unknown, table.known
         if any(mechanism.gates for mechanism in sketch.mechanisms):
             self._apply_gates()
-        rolled = [self._rolled(view, view.left) for view in table.views]
-        self.from_left, connected = rolled[0], forecaster.everything
-        for view, (_, down) in zip(table.views, rolled, strict=True):
-            reached, right = 0, view.right
-            for node in self._order:
-                reached |= down[node] & right[node]
-            connected &= reached
-        self.broken = forecaster.folded(connected) ^ forecaster.dependences
+        self.from_left = self._rolled(self._view, self._view.left)
+        self._connected = self._arrived(self.from_left, self._view)
+        self.broken_at_first_sight = forecaster.folded(self._connected) ^ forecaster.dependences
+
+    @cached_property
+    def broken(self) -> int:
+        """The mask of the rules that are expected to break."""
+        connected = self._connected
+        for view in self._other_views:
+            connected &= self._arrived(self._rolled(view, view.left), view)
+        return self.forecaster.folded(connected) ^ self.forecaster.dependences
+
+    def _arrived(self, balls: Balls, view: _View) -> int:
+        arrived, down, right = 0, balls.down, view.right
+        for node in self._order:
+            arrived |= down[node] & right[node]
+        return arrived
 
     @cached_property
     def from_right(self) -> Balls:
