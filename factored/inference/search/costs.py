@@ -100,13 +100,14 @@ FADING = 60
 """After so many rises, all extra weight is halved, so that old troubles are forgotten."""
 DIGITS_OF_A_WEIGHT = 4
 """A rule that outgrows these is deferred. Heavier ones would wreck the rest of the graph for its sake."""
-MOST_DEFERRED = 5
+MOST_DEFERRED = (2, 3, 5)
 EDGES_TO_COMPARE = 120
 STEPS_BETWEEN_LOOKS = 600
-LOOKS_IN_A_WALK = 10
+PAIRS_FOR_A_LOOK = 200
+"""A short walk takes one look for so many pairs of variables. Most that succeed do so early."""
 LOOKS_BEFORE_THAWING = 2
 """Tuned rows stay as they are during a walk. If that leads nowhere so soon, they were the wrong ones."""
-FEW_BROKEN = 5
+FEW_BROKEN = 7
 """A sketch with so few broken rules is worth building or mending: the forecast misses some coincidences."""
 
 # Networks: tuning single rows.
@@ -118,13 +119,15 @@ RULES_TO_WATCH = 12
 CELLS_TO_WATCH = 2**13
 EVENTS_TO_TUNE = 32
 STEPS_TO_TUNE = 300
-WINDOWS_IN_VAIN = 12
+WINDOWS_IN_VAIN = 8
 """Divided by the number of broken rules: the nearer a model, the more it is worth going on."""
 TEMPERATURE_TO_TUNE = 0.2
 PRICE_OF_FORCED_ROWS = 0.25
 """For a node with no other rows. It is less than mending half of a rule gains."""
 
 # Networks: refuting.
+BEFORE_STARTING_AFRESH = 20_000
+"""Changes to the first model refute most that can be refuted within about this much."""
 STROLL = 60
 """The changes tried between two rounds, so that each starts from another graph."""
 ATTEMPTS_IN_A_ROUND = 150

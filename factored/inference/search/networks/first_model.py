@@ -24,9 +24,10 @@ def first_model(
         if (yield from examiner.violations(start)) == []:
             return start
     hunt = _Hunt(Forecaster(starts[0].problem, contexts=False), examiner, rng)
+    looks = max(1, len(starts[0].problem.declared) ** 2 // costs.PAIRS_FOR_A_LOOK)
     for turn, start in enumerate(itertools.cycle(starts), 1):
         # Most walks are short and a few are long: 1, 2, 1, 4, 1, 2, 1, 8, ...
-        if found := (yield from hunt.walk_from(start, costs.LOOKS_IN_A_WALK * (turn & -turn))):
+        if found := (yield from hunt.walk_from(start, looks * (turn & -turn))):
             return found
     raise AssertionError("a cycle never ends")
 
@@ -60,8 +61,8 @@ class _Hunt:
                 walk, idle_looks = Walk(better, self._rng, better.broken & ~left), 0
             elif not expected:
                 walk.shake(start.problem.nodes_in(self._rng.choice(claims)) if claims else ())
-            elif not walk.broken(best):
-                walk.deferred = 0
+            else:
+                walk.resume()
         return None
 
     def _noted(self, claims: Sequence[Claim]) -> int:

@@ -35,23 +35,28 @@ class Refuter:
 
     def __init__(self, knowledge: Knowledge, base: Sketch, examiner: Examiner, rng: random.Random) -> None:
         self._knowledge, self._examiner, self._rng = knowledge, examiner, rng
-        self._problem, self._base = base.problem, base
+        self._problem, self._bases, self._excused = base.problem, [base], 0
         self._plain = Forecaster(base.problem, contexts=False)
         self._gated = Forecaster(base.problem, contexts=True)
-        self._excused = Forecast(self._plain, base).broken
         self._tries: Counter[_Pair] = Counter()
         self._wins: Counter[bool] = Counter()
         self._misleading: set[frozenset[Mechanism]] = set()
 
+    def add_base(self, base: Sketch) -> None:
+        """Take one more model of the rules to start trails from."""
+        self._bases.append(base)
+
     def run(self) -> Work:
         """Go on for as long as a pair is open."""
         while pairs := self._open_pairs():
-            walk = Walk(Forecast(self._plain, self._base), self._rng, self._excused)
+            place = self._rng.choice([len(self._bases) - 1, self._rng.randrange(len(self._bases))])
+            start = Forecast(self._plain, self._bases[place])
+            walk, self._excused = Walk(start, self._rng, start.broken), start.broken
             yield from walk.stroll(costs.STROLL if self._tries else 0)
             yield from walk.generalize()
             trail = yield from self._trail(walk.forecast.sketch, pairs)
             if (yield from self._record_last_sound(trail, pairs)):
-                self._base = trail[0]
+                self._bases[place] = trail[0]
             yield 1 + len(pairs) // 50
 
     def _open_pairs(self) -> list[_Pair]:

@@ -12,6 +12,7 @@ from factored.inference.search.networks.moves.first_guess import first_guess, ou
 from factored.inference.search.networks.questions import refute_questions
 from factored.inference.search.networks.refuting import Refuter
 from factored.inference.search.networks.sketches.problem import Problem
+from factored.inference.search.networks.sketches.sketch import Sketch
 from factored.inference.turns import by_turns
 
 __all__ = ["NetworkSearch"]
@@ -32,10 +33,20 @@ class NetworkSearch:
         known = [
             outline(problem, model.network) for model in knowledge.models if isinstance(model, BoundNetwork)
         ]
-        base = yield from first_model([*filter(None, known), first_guess(problem)], examiner, rng)
-        jobs = []
+        guess = first_guess(problem)
+        base = yield from first_model([*filter(None, known), guess], examiner, rng)
+        spent, surcharges = {}, {}
         if knowledge.undecided.any():
-            jobs.append(Refuter(knowledge, base, examiner, rng).run())
+            refuter = Refuter(knowledge, base, examiner, rng)
+            spent[refuter.run()] = 0
+            if base is not guess:
+                afresh = self._starting_afresh(guess, refuter)
+                spent[afresh], surcharges[afresh] = costs.BEFORE_STARTING_AFRESH, costs.SURCHARGE
         if knowledge.other_open_claims():
-            jobs.append(refute_questions(knowledge, base, examiner, rng))
-        yield from by_turns(dict.fromkeys(jobs, 0))
+            spent[refute_questions(knowledge, base, examiner, rng)] = 0
+        yield from by_turns(spent, surcharges)
+
+    def _starting_afresh(self, guess: Sketch, refuter: Refuter) -> Work:
+        """Find other first models. Where the rules say little, they lie beyond the reach of small changes."""
+        while self._knowledge.undecided.any():
+            refuter.add_base((yield from first_model([guess], self._examiner, self._rng)))

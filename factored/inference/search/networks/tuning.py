@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factored.base.errors import LimitError
-from factored.databases.events import union
+from factored.databases.events import members, union
 from factored.databases.networks.node import with_ancestors
 from factored.inference.search import costs
 from factored.inference.search.networks.moves.rows import changing_rows
@@ -51,6 +51,7 @@ def tuned(
     allowed, nowhere = start.broken | window.rules, set[tuple[Mechanism, ...]]()
     state = tuple(sketch.mechanisms[variable] for variable in free)
     best, least, last_step = None, window.faults(state), costs.STEPS_TO_TUNE
+    doubtful, fewest = None, math.inf
     score = least + window.price(state)
     for step in range(costs.STEPS_TO_TUNE):
         yield window.cost + start.forecaster.spent()
@@ -62,18 +63,24 @@ def tuned(
         new_score = (faults := window.faults(new)) + window.price(new)
         if new_score - score > -costs.TEMPERATURE_TO_TUNE * math.log(1 - rng.random()):
             continue
-        changed = sketch.changed(change)
-        if not changed or (
-            _is_reshaped(sketch, change) and Forecast(start.forecaster, changed).broken & ~allowed
-        ):
+        if (changed := sketch.changed(change)) is None:
+            continue
+        if _is_reshaped(sketch, change) and (lost := Forecast(start.forecaster, changed).broken & ~allowed):
             nowhere.add(new)
+            # The forecast is blind to these rows, so orthogonalities that it calls lost may still hold.
+            if (
+                faults < least - 0.5
+                and not lost & start.forecaster.dependences
+                and (loss := lost.bit_count()) < fewest
+            ):
+                doubtful, fewest = changed, loss
             continue
         sketch, state, score = changed, new, new_score
         if faults < least - 0.5:
             best, least, last_step = sketch, faults, step + costs.STEPS_TO_TUNE // 4
         if not faults or step >= last_step:
             break
-    return best
+    return best or doubtful
 
 
 def _price(problem: Problem, variable: int, mechanism: Mechanism) -> float:
@@ -105,6 +112,11 @@ def _choose_window(forecast: Forecast, column: int, rng: random.Random) -> tuple
     ranks = {variable: 1.5 + rng.random() * 2 for v in sorted(nodes) for variable in sketch.inputs(v)}
     ranks |= {variable: 0.5 + rng.random() * 2 for variable in forecast.open_variables(1 << column)}
     ranks |= {variable: rng.random() * 2 for variable in sorted(nodes)}
+    # A missing dependence may need an edge from a neighbour that is no ancestor.
+    neighbours = [child for node in sorted(nodes) for child in sketch.children(node)]
+    neighbours += [other for node in sorted(nodes) for other in members(problem.related[node])]
+    if neighbours and not rule.is_orthogonal:
+        nodes.update(rng.sample(neighbours, min(2, len(neighbours))))
     free: list[int] = []
     for variable in sorted((node for node in ranks if node in problem.declared), key=ranks.__getitem__):
         wider = nodes | {variable, *sketch.inputs(variable)}

@@ -75,6 +75,7 @@ class Walk:
     def __init__(self, forecast: Forecast, rng: random.Random, excused: int = 0) -> None:
         self.forecast, self.excused = forecast, excused
         self._forecaster, self._rng, self._weights = forecast.forecaster, rng, _Weights()
+        self._most_deferred = max(costs.MOST_DEFERRED)
         self.deferred = self._vain_steps = self._rises = 0
         for rules in self._forecaster.heavy:
             self._weights.increase(rules)
@@ -130,7 +131,7 @@ class Walk:
         self._weights.increase(self.broken(self.forecast))
         if stubborn := self._weights.take_heaviest(costs.DIGITS_OF_A_WEIGHT):
             self.deferred = self.deferred & self.forecast.broken | stubborn
-            if self.deferred.bit_count() > costs.MOST_DEFERRED:
+            if self.deferred.bit_count() > self._most_deferred:
                 self.deferred = 0
         if self._rises % costs.FADING == 0:
             self._weights.halve()
@@ -150,6 +151,10 @@ class Walk:
             return False
         self.forecast = new
         return True
+
+    def resume(self) -> None:
+        """Take up the deferred rules again. Next time fewer may be deferred, which forces another graph."""
+        self.deferred, self._most_deferred = 0, self._rng.choice(costs.MOST_DEFERRED)
 
     def generalize(self) -> Work:
         """Make each mechanism general that no rule needs to be special."""

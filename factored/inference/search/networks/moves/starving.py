@@ -96,18 +96,14 @@ class _Plan:
 
     def _choose_readers(self, nodes: list[int], is_for_one: bool) -> None:
         sketch, rng, watched = self._sketch, self._rng, self._watched
-        below = [
-            n
-            for n in nodes
-            if sketch.is_random_source(n) and n != watched and sketch.ancestors[n] >> watched & 1
-        ]
-        children = [node for node in below if watched in sketch.parents[node]]
+        below = [node for node in nodes if node != watched and sketch.above(node) >> watched & 1]
+        sources = [node for node in below if node in sketch.equations.owner]
+        children = [node for node in sources if watched in sketch.parents[node]]
         are_all = rng.random() < (0.2 if is_for_one else 0.8)
         self._readers = set(children if are_all else rng.sample(children, min(1, len(children))))
-        if rng.random() < 0.15 and (
-            free := [node for node in below if not sketch.problem.apart[watched] >> node & 1]
-        ):
-            self._readers.add(rng.choice(free))
+        if rng.random() < 0.15:
+            free = [node for node in sources if not sketch.problem.apart[watched] >> node & 1]
+            self._readers.update(rng.sample(free, min(1, len(free))))
 
     def _classify(self, node: int) -> None:
         """Note whether a node can be made 0 wherever the factor matters, and whether it can be cleaned."""
@@ -125,7 +121,8 @@ class _Plan:
 
     def _can_clean_parents(self, node: int) -> bool:
         return all(
-            parent in self._cleanable or (parent == self._watched and node in self._readers)
+            parent in self._cleanable
+            or (parent == self._watched and node in self._readers and parent in self._sketch.parents[node])
             for parent in self._sketch.arguments(node)
             if parent in self._fed
         )
@@ -145,7 +142,7 @@ class _Plan:
         for parent in fed:
             if parent == self._watched:
                 variable = self._sketch.equations.owner[node]
-                self._change[variable] = self._mechanism(variable).replacing(parent, self._sign)
+                self._change[variable] = self._sketch.with_parent_replaced(variable, parent, self._sign)
             else:
                 self._clean(parent)
 

@@ -4,10 +4,13 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
+import numpy as np
+
 from factored.databases.events import union
 from factored.databases.networks.node import MAX_NODE_CELLS
 from factored.inference.search import costs
 from factored.inference.search.networks.sketches.mechanism import (
+    LISTED,
     RANDOM,
     Change,
     Equations,
@@ -113,6 +116,19 @@ class Sketch:
         """Return the sketch without the rows that were given one by one."""
         return self.changed({v: self.freed(v) for v, m in enumerate(self.mechanisms) if m.rows}) or self
 
+    def with_parent_replaced(self, variable: int, old: int, new: int) -> Mechanism:
+        """Return a variable's mechanism on another parent. One of the same size keeps the rows."""
+        mechanism, sizes = self.mechanisms[variable], self.problem.sizes
+        replaced, rows = mechanism.replacing(old, new), mechanism.rows
+        if formula := self.equations.mechanisms.get(mechanism.source):
+            rows = tuple(zip(formula.function.table.ravel().tolist()))
+        if not rows or sizes[old] != sizes[new] or new in mechanism.parents:
+            return replaced
+        numbers = np.arange(len(rows)).reshape([sizes[parent] for parent in mechanism.parents])
+        axes = [mechanism.parents.index(old if parent == new else parent) for parent in replaced.parents]
+        moved = tuple(rows[number] for number in numbers.transpose(axes).ravel())
+        return replaced._replace(kind=LISTED if formula else RANDOM, rows=moved)
+
     def is_special(self, variable: int) -> bool:
         """Return whether a variable's mechanism is less general than `freed`."""
         mechanism = self.mechanisms[variable]
@@ -123,8 +139,8 @@ class Sketch:
         return node in self.equations.owner and node not in self.equations.mechanisms
 
     def loses_rows(self, change: Change) -> bool:
-        """Return whether a change alters rows that were given one by one."""
-        return any(self.mechanisms[variable].rows not in ((), new.rows) for variable, new in change.items())
+        """Return whether a change does more than reorder rows that were given one by one."""
+        return any(sorted(self.mechanisms[v].rows) not in ([], sorted(new.rows)) for v, new in change.items())
 
     def joins_apart(self, change: Change) -> bool:
         """Return whether a change gives a random source a new parent from which a rule separates it."""
