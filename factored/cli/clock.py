@@ -32,6 +32,7 @@ OVERDUE = "error: the time limit passed before the work was done"
 
 _OVERTIME = 0.6
 """The seconds past the limit in which a command may show what it has."""
+_SHORT_LIMIT = 1.5
 _TIME_TO_UNWIND = 0.2
 _TICK = 0.02
 _SHARE_FOR_WRITING = 0.1
@@ -109,8 +110,8 @@ def _watch(deadline: Deadline, finished: threading.Event) -> None:
         if finished.wait(_TICK):
             return
         now = time.monotonic()
-        # Loading a library is no part of the work. Counting it would leave short limits with no result.
-        if not _is_importing():
+        # Loading the libraries can take longer than a short limit, which would leave it with no result.
+        if (deadline.seconds or 0) > _SHORT_LIMIT or not _is_importing():
             overtime += now - last_look
         last_look = now
     _overdue.set()

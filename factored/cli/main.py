@@ -9,6 +9,7 @@
 ====  ==============================================================
 """
 
+import gc
 import importlib
 import os
 import pkgutil
@@ -44,6 +45,7 @@ class _Commands(click.Group):
         finally:
             _close_quietly(sys.stdout)
             _close_quietly(sys.stderr)
+            gc.freeze()  # The process is ending, and a last search for cycles can take most of a second.
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [module.name for module in pkgutil.iter_modules(commands.__path__)]

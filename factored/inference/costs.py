@@ -13,6 +13,7 @@ CONFLICTS_FOR_NEVER_BEFORE = 150
 """What `infer` gives the prover for "never before", which nobody asked for, once the rest is done."""
 CONFLICTS_BETWEEN_REPORTS = 500
 OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""At Python's own rate, looking for cycles took a sixth of the time."""
 
 # Facts.
 RULES_PER_CONFLICT = 10

@@ -1,15 +1,15 @@
 """Running the search and the prover by turns, within limits."""
 
-import gc
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import partial
 
 from factored.base.claim import Relation
 from factored.base.deadline import UNSET, Deadline, OutOfTimeError, TimeLimit
 from factored.base.errors import LimitError
+from factored.base.garbage import collecting_rarely
 from factored.base.progress import Progress, silent
 from factored.base.text import counted
 from factored.inference import costs
@@ -157,7 +157,7 @@ def settle(
         )
         knowledge.record_facts()
 
-    with _rarely_collecting():
+    with collecting_rarely(costs.OBJECTS_BETWEEN_COLLECTIONS):
         shielded(work, deadline)
         own_limit = "conflict budget" if budget.spent - start >= at_most else "limit on model size"
         effort = Effort(
@@ -182,20 +182,6 @@ def _prove_never_before(knowledge: Knowledge, windows: Windows, budget: Budget) 
     if pairs := knowledge.named(doubtful)[: costs.CONFLICTS_FOR_NEVER_BEFORE]:
         claims = [knowledge.language.pair(*pair, Relation.NEVER_BEFORE) for pair in pairs]
         _work(windows.run(claims), budget, lambda: budget.spent >= end)
-
-
-@contextmanager
-def _rarely_collecting() -> Iterator[None]:
-    """The engine makes millions of tuples and hardly a cycle. Looking for cycles took a sixth of its time."""
-    first, *later = gc.get_threshold()
-    is_ours = 0 < first < costs.OBJECTS_BETWEEN_COLLECTIONS
-    if is_ours:
-        gc.set_threshold(costs.OBJECTS_BETWEEN_COLLECTIONS, *later)
-    try:
-        yield
-    finally:
-        if is_ours:
-            gc.set_threshold(first, *later)
 
 
 def _work(

@@ -1,14 +1,13 @@
 """Neighbours in the lattice of partitions, and its Hasse diagram."""
 
-import gc
 import itertools
 from collections.abc import Hashable, Iterable, Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from factored.base.errors import LimitError
+from factored.base.garbage import collecting_rarely
 from factored.lattice.count import roughly
 from factored.lattice.dictionary_order import Batch
 from factored.lattice.enumeration import PartitionFamily
@@ -96,20 +95,8 @@ def hasse_diagram(
     rows = np.concatenate(batches)
     levels = rows.max(axis=1, initial=-1).astype(np.intp) + 1
     coarser, finer = _edges(rows, bottom=nodes[levels.argmin()].labels, top=nodes[levels.argmax()].labels)
-    with _collector_paused():
+    with collecting_rarely(4 * (len(nodes) + len(finer))):
         return _graph(nodes, levels.tolist(), coarser, finer)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Keep the garbage collector from searching a million new dictionaries, again and again, for cycles."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _joined(labels: Batch, kept: Any, dropped: Any) -> Batch:
