@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterable
 
 import numpy as np
 
+from factored.databases.events import members
 from factored.databases.networks.checklist import Checklist
 from factored.inference.knowledge import Knowledge, Work
 from factored.inference.search import costs
@@ -38,6 +39,7 @@ class Refuter:
         self._problem, self._bases, self._excused = base.problem, [base], 0
         self._plain = Forecaster(base.problem, contexts=False)
         self._gated = Forecaster(base.problem, contexts=True)
+        self._coincidences = Checklist(base.problem.language, ())
         self._tries: Counter[_Pair] = Counter()
         self._wins: Counter[bool] = Counter()
         self._misleading: set[frozenset[Mechanism]] = set()
@@ -51,13 +53,26 @@ class Refuter:
         while pairs := self._open_pairs():
             place = self._rng.choice([len(self._bases) - 1, self._rng.randrange(len(self._bases))])
             start = Forecast(self._plain, self._bases[place])
-            walk, self._excused = Walk(start, self._rng, start.broken), start.broken
-            yield from walk.stroll(costs.STROLL if self._tries else 0)
-            yield from walk.generalize()
-            trail = yield from self._trail(walk.forecast.sketch, pairs)
+            self._excused = start.broken
+            claims = [self._plain.rules[column].claim for column in members(start.broken)]
+            self._coincidences = Checklist(self._problem.language, claims)
+            trail = yield from self._trail((yield from self._varied(start)), pairs)
             if (yield from self._record_last_sound(trail, pairs)):
                 self._bases[place] = trail[0]
             yield 1 + len(pairs) // 50
+
+    def _varied(self, base: Forecast) -> Generator[int, None, Sketch]:
+        """Return a model's sketch after a stroll, and as general as it can be."""
+        walk = Walk(base, self._rng, base.broken)
+        yield from walk.stroll(costs.STROLL if self._tries else 0)
+        if not (yield from self._keeps_coincidences(walk.forecast.sketch)):
+            walk.forecast = base
+        yield from walk.generalize(self._keeps_coincidences)
+        return walk.forecast.sketch
+
+    def _keeps_coincidences(self, sketch: Sketch) -> Generator[int, None, bool]:
+        """Return whether the rules hold that the base meets against the forecast, which is blind to them."""
+        return not self._excused or (yield from self._examiner.violations(sketch, self._coincidences)) == []
 
     def _open_pairs(self) -> list[_Pair]:
         pairs = np.argwhere(self._knowledge.undecided) + self._problem.node_of.start
@@ -74,9 +89,14 @@ class Refuter:
                 self._tries[pair] += 1
                 if found := (yield from self._attempt(trail[-1], histories, pair)):
                     yield len(pairs) // 200
-                    if len(left := _ordered(new := Histories(found), pairs)) < len(standing):
+                    left = _ordered(new := Histories(found), pairs)
+                    if len(left) >= len(standing):
+                        continue
+                    if (yield from self._keeps_coincidences(found)):
                         histories, standing = new, left
                         trail.append(found)
+                    else:
+                        self._misleading.add(frozenset(found.mechanisms).difference(trail[-1].mechanisms))
         return trail
 
     def _attempt(
@@ -94,9 +114,7 @@ class Refuter:
         yield 1 + 2 * len(sketch.order) // costs.NODES_PER_CONFLICT
         if not change or frozenset(change.values()) in self._misleading:
             return None
-        if (self._excused and sketch.loses_rows(change)) or not (changed := sketch.changed(change)):
-            return None
-        if not refutes(changed):
+        if not (changed := sketch.changed(change)) or not refutes(changed):
             return None
         walk = Walk(forecast := Forecast(self._gated, changed), rng, self._excused)
         yield self._gated.spent()

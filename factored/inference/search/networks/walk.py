@@ -156,14 +156,19 @@ class Walk:
         """Take up the deferred rules again. Next time fewer may be deferred, which forces another graph."""
         self.deferred, self._most_deferred = 0, self._rng.choice(costs.MOST_DEFERRED)
 
-    def generalize(self) -> Work:
-        """Make each mechanism general that no rule needs to be special."""
+    def generalize(self, keeps: Callable[[Sketch], Generator[int, None, bool]] | None = None) -> Work:
+        """Make each mechanism general that neither a rule nor a further condition needs to be special."""
         for variable in filter(self.forecast.sketch.is_special, self._forecaster.problem.declared):
-            sketch = self.forecast.sketch
-            mechanism = sketch.mechanisms[variable]
-            if not self._take_if_harmless({variable: sketch.freed(variable)}) and mechanism.kind != RANDOM:
+            old = self.forecast
+            mechanism = old.sketch.mechanisms[variable]
+            if (
+                not self._take_if_harmless({variable: old.sketch.freed(variable)})
+                and mechanism.kind != RANDOM
+            ):
                 self._take_if_harmless({variable: mechanism._replace(kind=RANDOM, rows=())})
             yield self._forecaster.spent()
+            if keeps and self.forecast is not old and not (yield from keeps(self.forecast.sketch)):
+                self.forecast = old
 
     def stroll(self, steps: int) -> Work:
         """Wander among the sketches that break no further rule."""

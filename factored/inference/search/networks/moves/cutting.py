@@ -31,6 +31,9 @@ def random_source(sketch: Sketch, node: int, rng: random.Random, climbing: float
 def cutting(sketch: Sketch, earlier: int, later: int, rng: random.Random) -> Change:
     """Turn round, hide or drop edges on the way from a source of `earlier` to `later`."""
     problem, owner, ancestors = sketch.problem, sketch.equations.owner, sketch.ancestors
+    if earlier in owner and earlier in sketch.equations.mechanisms and rng.random() < 0.5:
+        # Factors of its own help a function, and above all a constant, which is before everything.
+        return {owner[earlier]: sketch.mechanisms[owner[earlier]]._replace(kind=RANDOM, rows=())}
     if (source := random_source(sketch, earlier, rng, 0.15)) is None:
         return {}
     above = sketch.above(later)
