@@ -13,7 +13,7 @@ from factored.databases.database import Database
 from factored.databases.events import to_mask
 from factored.databases.model import Model
 from factored.databases.networks.model import BoundNetwork
-from factored.draw.canvas.graph_and_matrix import Node, draw_graph
+from factored.draw.canvas.graph_and_matrix import NodeBox, draw_graph
 from factored.draw.canvas.named_variables import list_subject
 from factored.draw.canvas.sheet import AMBER, BLUE, INK, MUTED, PALE, RED, WHITE, Sheet, Style, label
 from factored.draw.grids import MAX_CELLS, draw_variables, size_of
@@ -95,11 +95,11 @@ def _draw_network(sheet: Sheet, model: BoundNetwork, claim: Claim) -> None:
     excerpt, variables = Excerpt(model, claim, _MAX_NODES), model.language.variables
     parents = excerpt.parents
 
-    def node(name: str) -> Node:
+    def node(name: str) -> NodeBox:
         style = _ASKED if name in claim.names else _OTHER if name in variables else _HIDDEN
         formula = excerpt.equations[name].removeprefix(f"{quoted(name)} ")
         fill = AMBER if name == excerpt.blamed else style.fill
-        return Node(label(name), style._replace(fill=fill), label(formula, 32, 5))
+        return NodeBox(label(name), style._replace(fill=fill), label(formula, 32, 5))
 
     left_out = f", drawn without {counted(excerpt.left_out, 'more node')}" if excerpt.left_out else ""
     sheet.paragraph(f"It is false in this model of the rules{left_out}.")

@@ -6,7 +6,7 @@ from factored.base.errors import InputError
 from factored.base.files import PathLike
 from factored.data.fit import CAVEAT, Fit
 from factored.data.result import Discovery
-from factored.draw.canvas.graph_and_matrix import Node, draw_graph
+from factored.draw.canvas.graph_and_matrix import NodeBox, draw_graph
 from factored.draw.canvas.sheet import BLUE, MUTED, PALE, RULE, Sheet, Style, label
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def fit(fitted: Fit | Discovery, *, path: PathLike | None = None) -> "Figure":
     sheet.title("The fitted model")
     sheet.paragraph(CAVEAT)
     nodes = {
-        name: Node(label(name), _TELLING if kind in _CAPTIONS else _PLAIN, _CAPTIONS.get(kind, kind))
+        name: NodeBox(label(name), _TELLING if kind in _CAPTIONS else _PLAIN, _CAPTIONS.get(kind, kind))
         for name, kind in network.kinds.items()
     }
     edges = [(parent, name) for name, parents in network.parents.items() for parent in parents]

@@ -8,7 +8,7 @@ from factored.abstraction.report import Outcome, Report
 from factored.base.errors import InputError, unknown_name
 from factored.base.files import PathLike
 from factored.causal.circuits.circuit import Circuit
-from factored.draw.canvas.graph_and_matrix import Node, draw_graph
+from factored.draw.canvas.graph_and_matrix import NodeBox, draw_graph
 from factored.draw.canvas.sheet import INK, MUTED, RED, TINTS, WHITE, Sheet, Style, label
 from factored.draw.output import check_count
 
@@ -62,15 +62,15 @@ def hypothesis(claim: Hypothesis, report: Report | None = None, *, path: PathLik
         )
         sheet.paragraph(report.reason + (f" ({report.how})" if report.basis else ""))
 
-    high = {name: Node(label(name), _UNALIGNED) for name in claim.high.names}
-    low = {name: Node(label(name), _UNALIGNED) for name in claim.low.names}
+    high = {name: NodeBox(label(name), _UNALIGNED) for name in claim.high.names}
+    low = {name: NodeBox(label(name), _UNALIGNED) for name in claim.low.names}
     for number, (name, group) in enumerate(claim.alignment.items()):
         fails = name in figures and figures[name].fails
         style = (_FAILING if fails else Style(edge=MUTED))._replace(fill=TINTS[number % len(TINTS)])
         accuracy = label(f"accuracy {figures[name].shown_accuracy}", 32) if name in figures else ""
-        high[name] = Node(label(name), style, f"fails\n{accuracy}" if fails else accuracy)
+        high[name] = NodeBox(label(name), style, f"fails\n{accuracy}" if fails else accuracy)
         for member in group:
-            low[member] = Node(label(member), style, "" if member == name else label(f"→ {name}", 30))
+            low[member] = NodeBox(label(member), style, "" if member == name else label(f"→ {name}", 30))
     _draw_circuit(sheet, "High circuit", claim.high, high)
     _draw_circuit(sheet, "Low circuit", claim.low, low)
 
@@ -83,7 +83,7 @@ def hypothesis(claim: Hypothesis, report: Report | None = None, *, path: PathLik
     return sheet.finish()
 
 
-def _draw_circuit(sheet: Sheet, heading: str, circuit: Circuit, nodes: Mapping[Any, Node]) -> None:
+def _draw_circuit(sheet: Sheet, heading: str, circuit: Circuit, nodes: Mapping[Any, NodeBox]) -> None:
     sheet.paragraph(heading, gap=16, ink=INK)
     edges = [(parent, name) for name in circuit.nodes for parent in dict.fromkeys(circuit.parents(name))]
     draw_graph(sheet, (0, sheet.bottom + 8), nodes, edges)

@@ -7,7 +7,7 @@ from factored.base.errors import InputError, LimitError
 from factored.base.files import PathLike
 from factored.base.statement import quoted
 from factored.base.text import counted
-from factored.draw.canvas.graph_and_matrix import Node, draw_node, node_size
+from factored.draw.canvas.graph_and_matrix import NodeBox, draw_node, node_size
 from factored.draw.canvas.layers import layered
 from factored.draw.canvas.sheet import BLUE, TINTS, Box, Sheet, Style, label
 from factored.lattice.covers import hasse_diagram
@@ -72,9 +72,9 @@ def partition_lattice(
             raise InputError(f"the marked partition {name!r} is not in the diagram")
         names.setdefault(partition, []).append(str(name))
     nodes = {
-        partition: Node(_bars(partition), Style(TINTS[0], BLUE, 1.2), label(" = ".join(names[partition])))
+        partition: NodeBox(_bars(partition), Style(TINTS[0], BLUE, 1.2), label(" = ".join(names[partition])))
         if partition in names
-        else Node(_bars(partition), Style())
+        else NodeBox(_bars(partition), Style())
         for partition in diagram
     }
     sizes = {partition: node_size(sheet, node) for partition, node in nodes.items()}

@@ -10,7 +10,7 @@ from factored.base.errors import InputError
 from factored.base.files import PathLike
 from factored.base.text import counted
 from factored.base.verdict import Verdict
-from factored.draw.canvas.graph_and_matrix import Node, draw_graph, draw_matrix, draw_node, node_size
+from factored.draw.canvas.graph_and_matrix import NodeBox, draw_graph, draw_matrix, draw_node, node_size
 from factored.draw.canvas.sheet import (
     AMBER,
     BLUE,
@@ -119,9 +119,9 @@ def _draw_arrows(
         if earlier in folded:
             written_into[later].append(label(earlier, 24, 1))
 
-    def node(name: str) -> Node:
+    def node(name: str) -> NodeBox:
         caption = f"after {', '.join(written_into[name])}" if written_into[name] else ""
-        return Node(label(name), _VARIABLE, "\n".join(textwrap.wrap(caption, 24, break_long_words=False)))
+        return NodeBox(label(name), _VARIABLE, "\n".join(textwrap.wrap(caption, 24, break_long_words=False)))
 
     nodes = {name: node(name) for name in names if name in linked - folded}
     level_with_rows = 22 if len(names) < 8 else 0
@@ -137,7 +137,7 @@ def _draw_isolated(sheet: Sheet, names: Sequence[str]) -> None:
     width = max(sheet.right, 240)
     sheet.paragraph("With no arrow:", gap=14)
     x, y = 0.0, sheet.bottom + 5
-    for node in (Node(label(name), _ISOLATED) for name in names):
+    for node in (NodeBox(label(name), _ISOLATED) for name in names):
         size = node_size(sheet, node)
         if x and x + size[0] > width:
             x, y = 0, sheet.bottom + 6

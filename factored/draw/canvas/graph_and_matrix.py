@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from factored.draw.canvas.layers import layered
 from factored.draw.canvas.sheet import MUTED, SMALL, Box, Point, Sheet, Style, label
 
-__all__ = ["Node", "draw_graph", "draw_matrix", "draw_node", "node_size"]
+__all__ = ["NodeBox", "draw_graph", "draw_matrix", "draw_node", "node_size"]
 
 _CELL = 17.0
 _MAX_MARKED = 2500
 
 
-class Node(NamedTuple):
+class NodeBox(NamedTuple):
     """A box with a name in it, and below that a caption."""
 
     name: str
@@ -22,13 +22,13 @@ class Node(NamedTuple):
     caption: str = ""
 
 
-def node_size(sheet: Sheet, node: Node) -> Point:
+def node_size(sheet: Sheet, node: NodeBox) -> Point:
     """Return the size of the box that a node needs."""
     name, caption = sheet.measure(node.name), sheet.measure(node.caption, SMALL)
     return max(name[0], caption[0], 14) + 16, name[1] + caption[1] + 10
 
 
-def draw_node(sheet: Sheet, node: Node, box: Box) -> None:
+def draw_node(sheet: Sheet, node: NodeBox, box: Box) -> None:
     """Draw a node in a box that it fits."""
     (x, y), name, caption = box.centre, sheet.measure(node.name), sheet.measure(node.caption, SMALL)
     sheet.boxes([box], node.style, radius=5)
@@ -37,7 +37,7 @@ def draw_node(sheet: Sheet, node: Node, box: Box) -> None:
 
 
 def draw_graph(
-    sheet: Sheet, corner: Point, nodes: Mapping[Any, Node], edges: Sequence[tuple[Any, Any]]
+    sheet: Sheet, corner: Point, nodes: Mapping[Any, NodeBox], edges: Sequence[tuple[Any, Any]]
 ) -> None:
     """Draw an acyclic graph whose arrows point to the right."""
     layout = layered({key: node_size(sheet, node) for key, node in nodes.items()}, edges, corner)
