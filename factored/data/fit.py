@@ -19,7 +19,7 @@ from factored.data.variables import Role, TableVariable, unused_name
 from factored.databases.column import spelled
 from factored.databases.networks.equations import equation
 from factored.databases.networks.model import NetworkModel
-from factored.databases.networks.node import Node
+from factored.databases.networks.node import NetworkNode
 from factored.lattice.ground import Indices, Mask
 from factored.lattice.labels import canonical
 
@@ -181,7 +181,7 @@ class Fit(Displayable):
     @cached_property
     def model(self) -> NetworkModel:
         """The fit without its chances: a factored set, with a hidden node for each noise."""
-        nodes: list[Node] = []
+        nodes: list[NetworkNode] = []
         for node in self._nodes:
             role = "noise" if node.summary is None else "summary"
             nodes += _model_nodes(node, unused_name(f"{role} of {node.name}", self._values))
@@ -264,23 +264,27 @@ class Fit(Displayable):
         return f"<Fit of {len(self.parents)} columns and {sum(map(len, self.parents.values()))} arrows>"
 
 
-def _model_nodes(node: FittedNode, hidden_name: str) -> list[Node]:
+def _model_nodes(node: FittedNode, hidden_name: str) -> list[NetworkNode]:
     """Return a column's node in a network model, after that of its noise or summary."""
     size = node.counts.shape[-1]
     if node.kind is NodeKind.FUNCTION:
         return [
-            Node(node.name, size, node.parents, tuple(zip(function_values(node.counts).ravel().tolist())))
+            NetworkNode(
+                node.name, size, node.parents, tuple(zip(function_values(node.counts).ravel().tolist()))
+            )
         ]
     if node.summary is not None:
         codes, count = tuple(zip(node.summary.codes.ravel().tolist())), len(node.summary.values)
-        own = Node(node.name, size, (hidden_name,), (tuple(range(size)),) * count)
-        return [Node(hidden_name, count, node.parents, codes), own]
+        own = NetworkNode(node.name, size, (hidden_name,), (tuple(range(size)),) * count)
+        return [NetworkNode(hidden_name, count, node.parents, codes), own]
     if node.noise is None:
-        return [Node(node.name, size, node.parents, (tuple(range(size)),) * (node.counts.size // size))]
+        return [
+            NetworkNode(node.name, size, node.parents, (tuple(range(size)),) * (node.counts.size // size))
+        ]
     possible = node.possible(node.noise)[..., node.noise_counts(node.noise) > 0, :]
     rows = tuple(tuple(np.flatnonzero(row).tolist()) for row in possible.reshape(-1, size))
-    hidden = Node(hidden_name, possible.shape[-2], (), (tuple(range(possible.shape[-2])),))
-    return [hidden, Node(node.name, size, (*node.parents, hidden_name), rows)]
+    hidden = NetworkNode(hidden_name, possible.shape[-2], (), (tuple(range(possible.shape[-2])),))
+    return [hidden, NetworkNode(node.name, size, (*node.parents, hidden_name), rows)]
 
 
 def _distribution(values: Sequence[Any], counts: Floats) -> str:

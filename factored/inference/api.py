@@ -79,7 +79,8 @@ def infer(
     conflicts
         A budget of solver conflicts, other work counted at a fixed rate. The same on any machine.
     max_points
-        The size of the largest model to try.
+        The size of the largest listed model to try. Below 4,096, no networks are tried either, unless the
+        sample space is too large to list.
     pairs
         The (earlier, later) pairs to decide, if not all.
     models

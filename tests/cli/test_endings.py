@@ -15,7 +15,7 @@ import factored as ff
 STUCK_WORKERS = """
 import multiprocessing, os, signal, time
 from factored.cli.main import main
-from factored.inference import parallel
+from factored.inference.tools import parallel
 
 def stuck(*arguments, **options):
     os.write(1, b"working\\n")

@@ -19,7 +19,7 @@ from factored.base.text import counted
 from factored.causal.networks.marginal import Marginal, joint_value, shown
 from factored.causal.networks.network import NodeSetting
 from factored.lattice.ground import Indices
-from factored.sets.probability.tables import Table
+from factored.sets.probability.tables import WeightTable
 
 __all__ = ["WorstCase", "abstraction_error", "worst_case"]
 
@@ -202,7 +202,7 @@ def worst_case(problem: ErrorProblem, labels: Mapping[Any, Indices]) -> WorstCas
         if top > to_beat:
             ties_from = top * (1 - ROUNDING) if top > 0 else top
             row = int(np.argmax(ranks >= ties_from))
-            sides = [Table(side[0, row].copy(), paths.denominator) for side in (paths.low, paths.high)]
+            sides = [WeightTable(side[0, row].copy(), paths.denominator) for side in (paths.low, paths.high)]
             witness = square, row, sides
         worst = max(worst, top)
         problem.progress("pairs of node sets", done, len(problem.diagrams))

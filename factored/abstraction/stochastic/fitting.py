@@ -31,7 +31,7 @@ from factored.causal.graphs import Nodes, check_acyclic
 from factored.causal.networks.network import BayesianNetwork, NodeSetting
 from factored.causal.networks.tables import domain_of
 from factored.lattice.ground import Floats
-from factored.sets.probability.tables import Table
+from factored.sets.probability.tables import WeightTable
 
 __all__ = ["fit_high_model"]
 
@@ -122,7 +122,7 @@ def fit_high_model(
     tables, batch = {}, {node: row[None] for node, row in labels.items()}
     for node, causes in blank.parents.items():
         paths = Square(low, blank, clusters, CommutingDiagram(causes, (node,))).paths(batch, MEASURES["ISIL"])
-        tables[node] = Table(paths.low[0], paths.denominator).cells()
+        tables[node] = WeightTable(paths.low[0], paths.denominator).cells()
     fitted = abstraction_of(low, BayesianNetwork(values, parents=graph, tables=tables), clusters, labels)
     return _minimized(fitted, options) if minimize else fitted
 

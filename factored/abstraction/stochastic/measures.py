@@ -37,7 +37,7 @@ from factored.base.deadline import Deadline
 from factored.base.errors import InputError, unknown_name
 from factored.causal.networks.network import BayesianNetwork, kernel_table, node_domains
 from factored.lattice.ground import Floats, Indices, Mask
-from factored.sets.probability.tables import Table, integer_type
+from factored.sets.probability.tables import WeightTable, integer_type
 
 __all__ = ["TOLERANCE", "ErrorMeasure", "Paths", "Square", "Yardstick"]
 
@@ -176,7 +176,7 @@ class Square:
         if differs.any():
             rows = DistributionPairs(
                 *(
-                    Table(part[differs], paths.denominator).as_floats().weights
+                    WeightTable(part[differs], paths.denominator).as_floats().weights
                     for part in (first, second, gap)
                 )
             )
@@ -193,7 +193,7 @@ class Square:
             denominator *= math.lcm(*np.unique(alpha.fibres()).tolist())
         dtype = integer_type(denominator * len(self.mu.weights))
 
-        def scaled(kernel: Table) -> NDArray[Any]:
+        def scaled(kernel: WeightTable) -> NDArray[Any]:
             return kernel.weights.astype(dtype)[None] * (denominator // kernel.denominator)
 
         return scaled(self.mu), scaled(self.nu), denominator
@@ -233,6 +233,6 @@ def _take(matrices: NDArray[Any], rows: Indices) -> NDArray[Any]:
     return matrices[np.arange(len(matrices))[:, None], rows]
 
 
-def _matrix(network: BayesianNetwork, causes: Cluster, effects: Cluster) -> Table:
+def _matrix(network: BayesianNetwork, causes: Cluster, effects: Cluster) -> WeightTable:
     table = kernel_table(network, list(effects), do=list(causes))
-    return Table(table.weights.reshape(math.prod(map(len, causes.values())), -1), table.denominator)
+    return WeightTable(table.weights.reshape(math.prod(map(len, causes.values())), -1), table.denominator)

@@ -34,7 +34,7 @@ def explain_histories(
     names = circuit.cone([*(name for variable in variables for name in variable), *event])
     free = _free_inputs(circuit, names, event)
     if _points(circuit, free) * len(names) <= LISTED_CELLS:
-        components, found = _Listing(circuit, names, event).split(variables)
+        components, found = _InputTable(circuit, names, event).split(variables)
     else:
         components, found = _split_by_sat(CircuitFormula(circuit, names, deadline), free, variables, event)
     origin = {name: event.get(name, values[0]) for name, values in circuit.factors.items()}
@@ -67,7 +67,7 @@ def orthogonal_given_each(
     if not shared:
         return True
     if (points := _points(circuit, _free_inputs(circuit, names, ()))) * len(names) <= LISTED_CELLS:
-        listing = _Listing(circuit, names, {})
+        listing = _InputTable(circuit, names, {})
         condition = listing.partition(z)
         # Each block costs a pass over the points.
         if points * len(condition) <= 8 * LISTED_CELLS:
@@ -91,7 +91,7 @@ def orthogonal_given_each(
     return True
 
 
-class _Listing:
+class _InputTable:
     """The factored set on the inputs among `names` that an event leaves free."""
 
     def __init__(self, circuit: CircuitTables, names: Sequence[Hashable], event: Assignment) -> None:
@@ -163,7 +163,7 @@ def _components(
         names = circuit.cone(list(nodes))
         local = nodes | {name: fixed[name] for name in names if name in fixed}
         if _points(circuit, group) * len(names) <= LISTED_CELLS:
-            components += _Listing(circuit, names, local).split([()])[0]
+            components += _InputTable(circuit, names, local).split([()])[0]
         else:
             components += _components_by_sat(CircuitFormula(circuit, names, deadline), group, local)
     return components

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from factored.base.errors import InputError, located, unknown_name
 from factored.causal.networks.tables import domain_of, position_of, read_table
-from factored.sets.probability.tables import Table, check_size
+from factored.sets.probability.tables import WeightTable, check_size
 
 if TYPE_CHECKING:
     from factored.causal.circuits.circuit import Circuit
@@ -86,7 +86,7 @@ def read_circuit(circuit: "Circuit", noise: Mapping[Any, Any], inputs: Mapping[A
 
 def _input_tables(
     circuit: "Circuit", noise: Mapping[Any, Any], inputs: Mapping[Any, Any]
-) -> dict[Any, Table]:
+) -> dict[Any, WeightTable]:
     from factored.causal.circuits.circuit import Circuit
 
     if not isinstance(circuit, Circuit):
@@ -108,7 +108,7 @@ def _input_tables(
 
 
 def _pushed_forward(
-    circuit: "Circuit", node: Any, parents: Sequence[Any], summed: Mapping[Any, Table]
+    circuit: "Circuit", node: Any, parents: Sequence[Any], summed: Mapping[Any, WeightTable]
 ) -> NDArray[Any]:
     """Return the weight of each value of `node`, with a row for each joint value of `parents`."""
     function, size = circuit.table(node), len(circuit.domain(node))

@@ -17,7 +17,7 @@ from factored.causal.networks.marginal import Marginal, shown
 from factored.causal.networks.tables import Domain, domain_of, position_of, read_table
 from factored.sets.probability.elimination import Factor, sum_product
 from factored.sets.probability.probabilities import Probability
-from factored.sets.probability.tables import Table
+from factored.sets.probability.tables import WeightTable
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -199,7 +199,7 @@ class BayesianNetwork(Displayable):
         for number, position in self._positions(assignment).items():
             weights = np.zeros(len(self._domains[number]), dtype=np.int64 if self._exact else float)
             weights[position] = 1
-            after._parents[number], after._tables[number] = (), Table(weights)
+            after._parents[number], after._tables[number] = (), WeightTable(weights)
         return after
 
     def query(
@@ -229,7 +229,11 @@ class BayesianNetwork(Displayable):
             joint = network._joint(targets, evidence, exactly=True)
         if not (total := joint.weights.sum()):
             raise _impossible(given)
-        table = Table(joint.weights, int(total)) if joint.exact else Table(np.asarray(joint.weights / total))
+        table = (
+            WeightTable(joint.weights, int(total))
+            if joint.exact
+            else WeightTable(np.asarray(joint.weights / total))
+        )
         return Marginal(self._named_domains(targets), (table if self._exact else table.as_floats()).cells())
 
     def probability(
@@ -306,7 +310,7 @@ class BayesianNetwork(Displayable):
         *,
         cut: Sequence[int] = (),
         exactly: bool = False,
-    ) -> Table:
+    ) -> WeightTable:
         """Return the chance of the evidence with each value of `kept`; nodes in `cut` have no table."""
         reached, pending = {*kept, *evidence}, list({*kept, *evidence}.difference(cut))
         for number in pending:
@@ -322,11 +326,11 @@ class BayesianNetwork(Displayable):
             if fixed and not fixed.keys().isdisjoint(family):
                 cells = (*(fixed.get(member, slice(None)) for member in family), ...)
                 family = tuple(member for member in family if member not in fixed)
-                table = Table(table.weights[cells], table.denominator)
+                table = WeightTable(table.weights[cells], table.denominator)
             factors.append((family, table))
         for number in sorted(evidence.keys() - fixed):
             observed = np.arange(len(self._domains[number])) == evidence[number]
-            factors.append(((number,), Table(observed.astype(np.int64))))
+            factors.append(((number,), WeightTable(observed.astype(np.int64))))
         return sum_product(factors, kept, {n: len(self._domains[n]) for n in reached if n not in fixed})
 
 
@@ -335,7 +339,7 @@ def node_domains(network: BayesianNetwork, nodes: Nodes) -> dict[Any, Domain]:
     return network._named_domains(network._numbered(nodes))
 
 
-def kernel_table(network: BayesianNetwork, effects: Nodes, *, do: Nodes = ()) -> Table:
+def kernel_table(network: BayesianNetwork, effects: Nodes, *, do: Nodes = ()) -> WeightTable:
     """Return `BayesianNetwork.kernel` as weights over one denominator."""
     causes, targets = network._numbered(do), network._numbered(effects)
     if both := [network.nodes[number] for number in targets if number in causes]:

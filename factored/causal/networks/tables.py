@@ -12,7 +12,7 @@ from factored.base.errors import InputError, located, unknown_name
 from factored.lattice.ground import read_domain
 from factored.sets.construction import argument_axes
 from factored.sets.probability.probabilities import read_probability
-from factored.sets.probability.tables import Table, check_size
+from factored.sets.probability.tables import WeightTable, check_size
 
 __all__ = ["Domain", "domain_of", "position_of", "read_table"]
 
@@ -38,7 +38,7 @@ def position_of(node: object, value: object, domain: Domain) -> int:
         raise unknown_name(f"value of {node!r}:", value, domain) from None
 
 
-def read_table(given: Any, node: object, domains: Mapping[Any, Domain], *, normalize: bool) -> Table:
+def read_table(given: Any, node: object, domains: Mapping[Any, Domain], *, normalize: bool) -> WeightTable:
     """Return the table of `node`. `domains` holds its parents, in order, and then the node itself."""
     shape = tuple(map(len, domains.values()))
     check_size("the table", shape)
@@ -67,8 +67,10 @@ def read_table(given: Any, node: object, domains: Mapping[Any, Domain], *, norma
             raise InputError(f"{row_name} has the negative entry {least}")
         raise InputError(f"{row_name} sums to {totals[bad]}" + ("" if normalize else ", not 1"))
     if numbers.dtype.kind == "f":
-        return Table((numbers / totals[:, None]).reshape(shape))
-    return Table.of_fractions((numbers / totals[:, None] if normalize else numbers).ravel().tolist(), shape)
+        return WeightTable((numbers / totals[:, None]).reshape(shape))
+    return WeightTable.of_fractions(
+        (numbers / totals[:, None] if normalize else numbers).ravel().tolist(), shape
+    )
 
 
 def _by_label(given: Any) -> Any:

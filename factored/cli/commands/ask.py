@@ -62,7 +62,7 @@ def command(
     """
     from factored.inference.answers import InconsistentError
     from factored.inference.api import ask_many
-    from factored.inference.parallel import ask_each
+    from factored.inference.tools.parallel import ask_each
 
     if len(questions) > 1 and any(word.isalnum() for word in questions):
         raise click.UsageError('put each question in quotes, as in "X before Y"')

@@ -17,8 +17,8 @@ def command(file: str, conflicts: int | None) -> None:
     These jobs share the time limit, and each has the whole budget of conflicts.
     """
     from factored.inference.answers import NO_MODEL, InconsistentError
-    from factored.inference.completeness import determines, is_complete
-    from factored.inference.repair import repairs
+    from factored.inference.tools.completeness import determines, is_complete
+    from factored.inference.tools.repair import repairs
 
     database = open_database(file)
     with progress_bar() as progress, located(file):

@@ -50,7 +50,7 @@ def command(
     example:alarm has 37 variables.
     """
     from factored.inference.api import infer
-    from factored.inference.parallel import infer_each
+    from factored.inference.tools.parallel import infer_each
 
     if len(files) > 1 and (explain or certificate or plot):
         raise click.UsageError("--explain, --certificate and --plot take a single FILE")

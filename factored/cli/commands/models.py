@@ -38,7 +38,7 @@ def command(file: str, shape: str | None, as_json: bool, conflicts: int | None) 
 def _show_smallest(database: "Database", conflicts: int | None, *, as_json: bool) -> None:
     from factored.databases.model import GridModel
     from factored.inference.api import Budget
-    from factored.inference.listing import small_model
+    from factored.inference.tools.listing import small_model
 
     with progress_bar() as progress:
         model, doubt = small_model(database, Budget(inference_time_left(), conflicts), progress)
@@ -50,7 +50,7 @@ def _show_smallest(database: "Database", conflicts: int | None, *, as_json: bool
 
 
 def _show_all(database: "Database", shape: str, conflicts: int | None, *, as_json: bool) -> None:
-    from factored.inference.listing import models
+    from factored.inference.tools.listing import models
 
     sizes, count = map(int, re.split("[x,]", shape)), 0
     for count, model in enumerate(

@@ -23,7 +23,7 @@ _SAMPLED_LINES = 200
 _SAMPLED_CHARACTERS = 2**18
 
 
-class _Row(NamedTuple):
+class _TextRow(NamedTuple):
     line: int
     cells: list[str]
     filled: list[int]
@@ -100,19 +100,19 @@ def _unclear_separator(candidates: list[str]) -> InputError:
     )
 
 
-def _filled_rows(sample: list[str], separator: str) -> list[_Row]:
+def _filled_rows(sample: list[str], separator: str) -> list[_TextRow]:
     reader = csv.reader(sample, delimiter=separator, skipinitialspace=True)
     rows, line = [], 1
     try:
         for cells in reader:
-            rows.append(_Row(line, cells, [n for n, cell in enumerate(cells) if cell.strip()]))
+            rows.append(_TextRow(line, cells, [n for n, cell in enumerate(cells) if cell.strip()]))
             line = reader.line_num + 1
     except (csv.Error, ValueError) as error:
         raise InputError(f"line {line:,}: not a row of a table: {error}") from None
     return [row for row in rows if row.filled]
 
 
-def _first_full_row(rows: list[_Row]) -> int:
+def _first_full_row(rows: list[_TextRow]) -> int:
     """Return where titles end: at the first row that fills the table's columns, and reaches no further."""
     if not any(len(row.filled) > 1 for row in rows):
         raise InputError("found only one column; separate columns with commas, tabs, semicolons or bars")
@@ -128,7 +128,7 @@ def _first_full_row(rows: list[_Row]) -> int:
     return next(position for position, row in enumerate(rows) if len(row.filled) > 1)
 
 
-def _width(rows: list[_Row]) -> int:
+def _width(rows: list[_TextRow]) -> int:
     """Return the width of the first row, with any empty cells that trail the others."""
     first = len(rows[0].cells)
     return max(len(row.cells) for row in rows if not "".join(row.cells[first:]).strip())

@@ -13,9 +13,9 @@ from factored.databases.language import Language
 from factored.databases.networks.draws import Products, Term
 from factored.lattice.ground import Indices
 
-__all__ = ["Checklist", "Event", "Question", "Tests", "masks_of", "numbered", "tests_of"]
+__all__ = ["Checklist", "GivenValues", "Question", "Tests", "masks_of", "numbered", "tests_of"]
 
-Event: TypeAlias = tuple[tuple[int, int], ...]
+GivenValues: TypeAlias = tuple[tuple[int, int], ...]
 """Readings, each with a value."""
 
 _TESTS_AT_A_TIME = 2048
@@ -27,7 +27,7 @@ class Question(NamedTuple):
     left: tuple[int, ...]
     right: tuple[int, ...]
     given: tuple[int, ...]
-    event: Event
+    event: GivenValues
 
     @property
     def known(self) -> tuple[int, ...]:
@@ -104,7 +104,7 @@ class Checklist:
         left, right = masks_of([q.left for q in questions]), masks_of([q.right for q in questions])
         return left, right, masks_of([question.known for question in questions])
 
-    def events(self, position: int) -> Iterator[Event]:
+    def events(self, position: int) -> Iterator[GivenValues]:
         """Yield each event that a claim is given, whether or not any outcome is in it."""
         _, _, given, event = self.questions[position]
         given = tuple(dict.fromkeys(given))
@@ -122,12 +122,12 @@ class Checklist:
         )
         return list(self.tests(zip(positions, events, strict=True)))
 
-    def tests(self, cases: Iterable[tuple[int, Event]]) -> Iterator[Tests]:
+    def tests(self, cases: Iterable[tuple[int, GivenValues]]) -> Iterator[Tests]:
         """Yield the tests of some claims, each in an event."""
         return tests_of(self.questions, cases)
 
 
-def tests_of(questions: Sequence[Question], cases: Iterable[tuple[int, Event]]) -> Iterator[Tests]:
+def tests_of(questions: Sequence[Question], cases: Iterable[tuple[int, GivenValues]]) -> Iterator[Tests]:
     """Yield the tests of some questions, each a position and an event, in groups of a bounded size."""
     cases = iter(cases)
     while group := list(itertools.islice(cases, _TESTS_AT_A_TIME)):

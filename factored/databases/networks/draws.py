@@ -19,7 +19,7 @@ from factored.base.errors import LimitError
 from factored.databases.networks.wiring import Wiring
 from factored.lattice.ground import Indices, Mask
 from factored.sets.probability.elimination import Factor, Plan, derivatives, plan, reduced, sum_product
-from factored.sets.probability.tables import Table
+from factored.sets.probability.tables import WeightTable
 
 __all__ = ["MAX_TABLE_CELLS", "PRIME", "Draws", "Products", "Residues", "Term"]
 
@@ -112,7 +112,7 @@ class Draws:
         tests_in_one_answer = wiring.first_factor[-1] + len(wiring.nodes) + 1
         self.count = math.ceil((bits + math.log2(2 * tests_in_one_answer)) / math.log2(PRIME / degree))
         self.cells = 0.0
-        self._weights: dict[int, Table] = {}
+        self._weights: dict[int, WeightTable] = {}
         self._functions: dict[int, Residues] = {}
 
     def expectations(self, products: Products, draws: int) -> Residues:
@@ -201,10 +201,10 @@ class Draws:
         nodes, family = self._wiring.nodes, (*self._wiring.parents[number], number)
         node, shape = nodes[number], [nodes[member].size for member in family]
         if not node.factors:
-            return family, Table(node.allowed.astype(np.int64).reshape(shape))
+            return family, WeightTable(node.allowed.astype(np.int64).reshape(shape))
         if number not in self._weights:
-            self._weights[number] = Table(self._drawn(node.allowed, 1).reshape(*shape, -1))
-        return (*family, _DRAW), Table(self._weights[number].weights[..., :draws])
+            self._weights[number] = WeightTable(self._drawn(node.allowed, 1).reshape(*shape, -1))
+        return (*family, _DRAW), WeightTable(self._weights[number].weights[..., :draws])
 
     def _evidence(self, reading: int, functions: Indices, values: Indices, draws: int) -> Factor:
         function, arguments = self._wiring.simple[reading]
@@ -216,4 +216,4 @@ class Draws:
         weights = self._functions[reading][:, :draws].take(functions, axis=2)
         if values.max() >= 0:
             weights *= ((values < 0) | (values == np.arange(function.size)[:, None]))[:, None]
-        return (*arguments, _DRAW, _PRODUCT), Table(weights[function.table])
+        return (*arguments, _DRAW, _PRODUCT), WeightTable(weights[function.table])

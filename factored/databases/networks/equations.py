@@ -8,7 +8,7 @@ import numpy as np
 from factored.base.statement import quoted
 from factored.base.text import braced
 from factored.databases.column import spelled
-from factored.databases.networks.node import Node, Row
+from factored.databases.networks.node import NetworkNode, Row
 from factored.lattice.ground import Indices
 
 __all__ = ["equation"]
@@ -27,7 +27,7 @@ class _Axis(NamedTuple):
         return all(value == position for position, value in enumerate(self.values))
 
 
-def equation(node: Node, values: Mapping[str, Sequence[Any]]) -> str:
+def equation(node: NetworkNode, values: Mapping[str, Sequence[Any]]) -> str:
     """Return a node as an equation, given the values of the node and of its parents.
 
     ``random(A, B)`` is a free choice, made apart for each joint value of A and B.

@@ -13,9 +13,9 @@ from factored.base.errors import InputError
 from factored.base.statement import quoted
 from factored.databases.events import to_mask, union
 from factored.databases.language import Language
-from factored.databases.networks.checklist import Checklist, Event, Question, Tests, tests_of
+from factored.databases.networks.checklist import Checklist, GivenValues, Question, Tests, tests_of
 from factored.databases.networks.draws import PRIME, Draws, Products, Residues, Term
-from factored.databases.networks.node import Node
+from factored.databases.networks.node import NetworkNode
 from factored.databases.networks.rewiring import rewirings
 from factored.databases.networks.wiring import Wiring
 from factored.lattice.ground import Mask
@@ -46,12 +46,12 @@ class Judge:
     """
 
     def __init__(
-        self, nodes: Sequence[Node], language: Language, seed: int, error_bits: int, deadline: Deadline
+        self, nodes: Sequence[NetworkNode], language: Language, seed: int, error_bits: int, deadline: Deadline
     ) -> None:
         self.language, self.used_chance = language, False
         self._wiring = Wiring(nodes, language)
         self._draws = Draws(self._wiring, seed, error_bits, deadline)
-        self._histories: dict[Event, dict[int, int]] = {}
+        self._histories: dict[GivenValues, dict[int, int]] = {}
         if language.space.filters:
             self._check_where()
 
@@ -111,12 +111,12 @@ class Judge:
                 raise InputError(f"the model gives {names} values that `where` excludes")
         self.used_chance = True
 
-    def _chances(self, events: Sequence[Event]) -> Residues:
+    def _chances(self, events: Sequence[GivenValues]) -> Residues:
         return self._draws.expectations(
             Products.of([Term((), (), event) for event in events]), self._draws.count
         )
 
-    def _histories_in(self, event: Event, readings: Iterable[int]) -> dict[int, int]:
+    def _histories_in(self, event: GivenValues, readings: Iterable[int]) -> dict[int, int]:
         known, bounds = self._histories.setdefault(event, {}), self._wiring.history_bounds
         missing = sorted(set(readings).difference(known))
         if not event:
@@ -200,7 +200,7 @@ class Judge:
 
     def _false_others(self, checklist: Checklist) -> Iterator[int]:
         """Yield the claims about time and about outcomes that are false."""
-        occurrences, wanted = [], dict[Event, set[int]]()
+        occurrences, wanted = [], dict[GivenValues, set[int]]()
         for position in checklist.others:
             left, right, _, event = checklist.questions[position]
             if checklist.claims[position].relation is Relation.OCCURS:

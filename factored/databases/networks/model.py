@@ -19,7 +19,7 @@ from factored.databases.language import Language
 from factored.databases.model import Model
 from factored.databases.networks.equations import equation
 from factored.databases.networks.judge import Judge
-from factored.databases.networks.node import Node, read_nodes, with_ancestors
+from factored.databases.networks.node import NetworkNode, read_nodes, with_ancestors
 from factored.databases.networks.reasons import reason
 from factored.databases.space import OUTCOME
 from factored.lattice.ground import Indices
@@ -73,11 +73,11 @@ class NetworkModel(Displayable):
 
     def __init__(
         self,
-        nodes: Iterable[Node | Mapping[str, Any] | Sequence[Any]],
+        nodes: Iterable[NetworkNode | Mapping[str, Any] | Sequence[Any]],
         *,
         variables: Mapping[str, Iterable[Any]] | None = None,
     ) -> None:
-        self.nodes: tuple[Node, ...] = read_nodes(nodes)
+        self.nodes: tuple[NetworkNode, ...] = read_nodes(nodes)
         positions = {node.name: range(node.size) for node in self.nodes}
         if not isinstance(variables, Mapping | None):
             raise InputError(f"variables must map names to lists of values, not {variables!r:.80}")

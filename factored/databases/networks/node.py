@@ -13,7 +13,7 @@ from factored.base.text import counted
 from factored.lattice.count import is_integer
 from factored.lattice.ground import Mask
 
-__all__ = ["MAX_NODE_CELLS", "Node", "Row", "read_nodes", "with_ancestors"]
+__all__ = ["MAX_NODE_CELLS", "NetworkNode", "Row", "read_nodes", "with_ancestors"]
 
 Row: TypeAlias = tuple[int, ...]
 
@@ -24,7 +24,7 @@ _KEYS = ("name", "size", "parents", "rows")
 
 
 @dataclass(frozen=True)
-class Node:
+class NetworkNode:
     """A node of a `NetworkModel`.
 
     Attributes
@@ -63,10 +63,10 @@ class Node:
         return allowed
 
     @cached_property
-    def _checked(self) -> "Node":
+    def _checked(self) -> "NetworkNode":
         """The node with its rows checked. Many models share a node, and it is checked once."""
         rows = tuple(_row(row, self.size) for row in self.rows)
-        checked = Node(self.name, int(self.size), tuple(self.parents), rows)
+        checked = NetworkNode(self.name, int(self.size), tuple(self.parents), rows)
         vars(checked)["_checked"] = checked
         return checked
 
@@ -76,7 +76,7 @@ class Node:
         return {"name": self.name, "size": self.size, "parents": list(self.parents), "rows": rows}
 
 
-def with_ancestors(nodes: Sequence[Node], names: Iterable[str]) -> list[Node]:
+def with_ancestors(nodes: Sequence[NetworkNode], names: Iterable[str]) -> list[NetworkNode]:
     """Return the named nodes and their ancestors, in the order of `nodes`, which has parents first."""
     wanted, found = set(names), []
     for node in reversed(nodes):
@@ -86,9 +86,9 @@ def with_ancestors(nodes: Sequence[Node], names: Iterable[str]) -> list[Node]:
     return found[::-1]
 
 
-def read_nodes(entries: object) -> tuple[Node, ...]:
+def read_nodes(entries: object) -> tuple[NetworkNode, ...]:
     """Return checked nodes from a list of nodes, mappings or records."""
-    nodes: dict[str, Node] = {}
+    nodes: dict[str, NetworkNode] = {}
     for number, entry in enumerate(_listed(entries, "a list of nodes"), 1):
         with located(f"node {number}"):
             name, size, parents, rows = _fields(entry)
@@ -98,12 +98,12 @@ def read_nodes(entries: object) -> tuple[Node, ...]:
             if name in nodes:
                 raise InputError("the name is given twice")
             fitted = _fitted(name, size, parents, rows, nodes)
-            nodes[name] = (entry if isinstance(entry, Node) else fitted)._checked
+            nodes[name] = (entry if isinstance(entry, NetworkNode) else fitted)._checked
     return tuple(nodes.values())
 
 
 def _fields(entry: object) -> Sequence[Any]:
-    if isinstance(entry, Node):
+    if isinstance(entry, NetworkNode):
         return entry.name, entry.size, entry.parents, entry.rows
     if isinstance(entry, Mapping):
         for key in entry:
@@ -117,7 +117,9 @@ def _fields(entry: object) -> Sequence[Any]:
     return entry
 
 
-def _fitted(name: str, size: Any, parents: object, rows: object, earlier: Mapping[str, Node]) -> Node:
+def _fitted(
+    name: str, size: Any, parents: object, rows: object, earlier: Mapping[str, NetworkNode]
+) -> NetworkNode:
     if not is_integer(size) or size < 1:
         raise InputError(f"the size is a whole number, 1 or more, not {size!r:.80}")
     names = tuple(_listed(parents, "a list of parents"))
@@ -133,7 +135,7 @@ def _fitted(name: str, size: Any, parents: object, rows: object, earlier: Mappin
     if len(listed) != count:
         have = counted(len(listed), "row")
         raise InputError(f"it has {have} and needs {count:,}, one for each joint value of its parents")
-    return Node(name, size, names, tuple(listed))
+    return NetworkNode(name, size, names, tuple(listed))
 
 
 def _row(row: object, size: int) -> Row:

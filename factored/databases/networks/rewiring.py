@@ -37,7 +37,7 @@ def rewirings(wiring: Wiring, refused: Container[int]) -> Iterator[Rewiring]:
         shared = [p for p in parents[node] if p not in in_use and children[p][1:] == [node]]
         if node in wiring.equations:
             # A hidden function right after a node may be a noisy reading of that node.
-            new = (node - 1,)
+            new: tuple[int, ...] = (node - 1,)
             shared = [] if node in in_use else shared
         else:
             shared = [parent for parent in shared if _is_gate(wiring, parent, node)]

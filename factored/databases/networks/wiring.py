@@ -8,7 +8,7 @@ import numpy as np
 
 from factored.databases.language import Language
 from factored.databases.networks.functions import Formula, Sum, function_of, multiplied_out, simplified
-from factored.databases.networks.node import Node
+from factored.databases.networks.node import NetworkNode
 from factored.databases.networks.separation import close_under, roll
 
 __all__ = ["Bound", "Wiring"]
@@ -37,7 +37,7 @@ class Wiring:
         d-connection proves dependence.
     """
 
-    def __init__(self, nodes: Sequence[Node], language: Language) -> None:
+    def __init__(self, nodes: Sequence[NetworkNode], language: Language) -> None:
         self.nodes = nodes
         numbers = {node.name: number for number, node in enumerate(nodes)}
         self.parents = [tuple(numbers[parent] for parent in node.parents) for node in nodes]

@@ -18,7 +18,7 @@ from factored.databases.model import GridModel
 from factored.databases.networks.equations import equation
 from factored.databases.networks.judge import Failure
 from factored.databases.networks.model import BoundNetwork
-from factored.databases.networks.node import Node, with_ancestors
+from factored.databases.networks.node import NetworkNode, with_ancestors
 from factored.databases.networks.reasons import reason
 from factored.lattice.ground import Indices
 
@@ -134,7 +134,7 @@ def _function(
 ) -> str:
     """Return the equation of a variable whose codes are a table with one axis for each parent."""
     rows = tuple((code,) for code in table.ravel().tolist())
-    return equation(Node(name, len(values), tuple(parents), rows), {**parents, name: values})
+    return equation(NetworkNode(name, len(values), tuple(parents), rows), {**parents, name: values})
 
 
 def _indented(lines: Sequence[str]) -> list[str]:

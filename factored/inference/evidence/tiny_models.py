@@ -15,7 +15,7 @@ from factored.base.deadline import Deadline
 from factored.databases.language import Language
 from factored.databases.listed_claim import overlaps_of
 from factored.databases.networks.model import NetworkModel
-from factored.databases.networks.node import Node
+from factored.databases.networks.node import NetworkNode
 from factored.databases.outcomes import Variable
 from factored.sat.solver import Solver
 
@@ -115,10 +115,14 @@ class TinyModels:
 
     def _network(self) -> NetworkModel:
         longest = max(map(len, self._language.names + tuple(self._values)))
-        roots = [Node("b" * (longest + factor + 1), 2, (), ((0, 1),)) for factor in range(self._factors)]
+        roots = [
+            NetworkNode("b" * (longest + factor + 1), 2, (), ((0, 1),)) for factor in range(self._factors)
+        ]
         parents = tuple(root.name for root in roots)
         nodes = [
-            Node(name, len(choices[0]), parents, tuple((self._chosen(literals),) for literals in choices))
+            NetworkNode(
+                name, len(choices[0]), parents, tuple((self._chosen(literals),) for literals in choices)
+            )
             for name, choices in self._values.items()
         ]
         return NetworkModel([*roots, *nodes])

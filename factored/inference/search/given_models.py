@@ -11,7 +11,7 @@ from factored.base.errors import InputError, LimitError, located, unknown_name
 from factored.databases.language import Language
 from factored.databases.model import GridModel, Model
 from factored.databases.networks.model import BoundNetwork, NetworkModel
-from factored.databases.networks.node import MAX_NODE_CELLS, Node
+from factored.databases.networks.node import MAX_NODE_CELLS, NetworkNode
 
 __all__ = ["bound_model"]
 
@@ -49,7 +49,8 @@ def _of_points(model: Model, domains: Mapping[str, Sequence[Any]]) -> NetworkMod
     """Return a listed model as a network: the factors are roots, and each variable reads them all."""
     prefix = "factor" + "_" * max(map(len, domains))
     roots = [
-        Node(f"{prefix}{n}", k, (), (tuple(range(k)),)) for n, k in enumerate(model.factored_set.sizes, 1)
+        NetworkNode(f"{prefix}{n}", k, (), (tuple(range(k)),))
+        for n, k in enumerate(model.factored_set.sizes, 1)
     ]
     outcomes = [model.outcomes[point] for point in np.argsort(model.factored_set.cells)]
     for number, outcome in enumerate(outcomes):
@@ -60,7 +61,7 @@ def _of_points(model: Model, domains: Mapping[str, Sequence[Any]]) -> NetworkMod
     nodes = roots.copy()
     for (name, values), column in zip(domains.items(), zip(*outcomes, strict=True), strict=True):
         rows = tuple(zip(_positions(name, column, values)))
-        nodes.append(Node(name, len(values), tuple(root.name for root in roots), rows))
+        nodes.append(NetworkNode(name, len(values), tuple(root.name for root in roots), rows))
     return NetworkModel(nodes)
 
 
@@ -80,7 +81,7 @@ def _of_tables(network: Any, domains: Mapping[str, Sequence[Any]]) -> NetworkMod
         allowed[np.ix_(*map(positions.__getitem__, family))] = network.table(node) != 0
         # A row for a value that the network lacks is never reached.
         rows = tuple(tuple(np.flatnonzero(row).tolist()) or (0,) for row in allowed.reshape(-1, sizes[node]))
-        nodes.append(Node(str(node), sizes[node], tuple(map(str, parents[node])), rows))
+        nodes.append(NetworkNode(str(node), sizes[node], tuple(map(str, parents[node])), rows))
     return NetworkModel(nodes)
 
 
@@ -118,7 +119,9 @@ def _of_graph(graph: Any, domains: Mapping[str, Sequence[Any]]) -> NetworkModel:
             raise LimitError(
                 f"node {name!r}: its rows times its values are past the limit of {MAX_NODE_CELLS:,}"
             )
-        nodes.append(Node(name, sizes[name], tuple(ordered[name]), (tuple(range(sizes[name])),) * count))
+        nodes.append(
+            NetworkNode(name, sizes[name], tuple(ordered[name]), (tuple(range(sizes[name])),) * count)
+        )
     return NetworkModel(nodes)
 
 

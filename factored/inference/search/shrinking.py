@@ -9,7 +9,7 @@ from factored.base.errors import InputError
 from factored.databases.model import GridModel
 from factored.databases.networks.checklist import Checklist
 from factored.databases.networks.model import BoundNetwork, NetworkModel
-from factored.databases.networks.node import Node, with_ancestors
+from factored.databases.networks.node import NetworkNode, with_ancestors
 from factored.inference.search import costs
 from factored.inference.search.listed.without_solver import shrunk
 
@@ -30,7 +30,7 @@ def plainest(
     kept = {*language.space.domains, *language.names}
     best, checks = model, 0
 
-    def keeps(nodes: list[Node]) -> bool:
+    def keeps(nodes: list[NetworkNode]) -> bool:
         nonlocal best, checks
         checks += 1
         with suppress(InputError):
@@ -58,18 +58,18 @@ def plainest(
 
 
 def _applied(
-    step: Callable[[dict[str, Node], str, set[str]], bool],
-    nodes: Sequence[Node],
+    step: Callable[[dict[str, NetworkNode], str, set[str]], bool],
+    nodes: Sequence[NetworkNode],
     names: list[str],
     kept: set[str],
-) -> tuple[list[Node], list[str]]:
+) -> tuple[list[NetworkNode], list[str]]:
     """Return the nodes after a step on each of some names, and the names for which it did something."""
     by_name = {node.name: node for node in nodes}
     changed = [name for name in names if name in by_name and step(by_name, name, kept)]
     return list(by_name.values()), changed
 
 
-def _absorbing(nodes: dict[str, Node], name: str, kept: set[str]) -> bool:
+def _absorbing(nodes: dict[str, NetworkNode], name: str, kept: set[str]) -> bool:
     """Put a node in the place of its hidden parents, and of the hidden nodes that read only those."""
     if nodes[name].is_free:
         return False
@@ -95,7 +95,7 @@ def _absorbing(nodes: dict[str, Node], name: str, kept: set[str]) -> bool:
     return True
 
 
-def _filling(nodes: dict[str, Node], name: str, kept: set[str]) -> bool:
+def _filling(nodes: dict[str, NetworkNode], name: str, kept: set[str]) -> bool:
     """Give full rows to a node that has factors."""
     if nodes[name].is_free or not nodes[name].factors:
         return False
@@ -103,6 +103,8 @@ def _filling(nodes: dict[str, Node], name: str, kept: set[str]) -> bool:
     return True
 
 
-def _free(nodes: dict[str, Node], name: str, parents: set[str]) -> Node:
+def _free(nodes: dict[str, NetworkNode], name: str, parents: set[str]) -> NetworkNode:
     size, count = nodes[name].size, math.prod(nodes[parent].size for parent in parents)
-    return Node(name, size, tuple(node for node in nodes if node in parents), (tuple(range(size)),) * count)
+    return NetworkNode(
+        name, size, tuple(node for node in nodes if node in parents), (tuple(range(size)),) * count
+    )

@@ -21,7 +21,7 @@ from factored.lattice.labels import first_positions
 from factored.neural.engine.network import SitedModel
 from factored.neural.engine.runs import Runs
 
-__all__ = ["OUTPUT", "Feed", "NetworkNode", "circuit_of"]
+__all__ = ["OUTPUT", "Feed", "TorchNode", "circuit_of"]
 
 OUTPUT = "out"
 
@@ -58,13 +58,13 @@ def circuit_of(network: SitedModel, feed: Feed) -> Circuit:
     for name in (*network.places, OUTPUT):
         level = network.levels.get(name, len(network.taps))
         earlier = [each for each in network.places if network.levels[each] < level]
-        function = NetworkNode(network, feed, name, earlier)
+        function = TorchNode(network, feed, name, earlier)
         nodes[name] = Node(function, [*feed.inputs, *earlier], batched=True, categorical=name == OUTPUT)
     return Circuit(feed.inputs, nodes, output=OUTPUT)
 
 
 @dataclass(frozen=True, eq=False)
-class NetworkNode(SelfEvaluating):
+class TorchNode(SelfEvaluating):
     """The function of a site or of the output: of the inputs, and of the `earlier` sites."""
 
     network: SitedModel

@@ -23,7 +23,7 @@ from factored.causal.circuits.prompts import as_array
 from factored.lattice.count import whole_number
 from factored.lattice.ground import Indices
 from factored.neural.engine.network import SitedModel
-from factored.neural.engine.nodes import Feed, NetworkNode
+from factored.neural.engine.nodes import Feed, TorchNode
 from factored.neural.engine.places import SitePatch
 from factored.neural.engine.runs import Runs
 from factored.neural.outputs import main_tensor
@@ -77,9 +77,9 @@ def network_of(hypothesis: Hypothesis) -> tuple[SitedModel, Feed]:
     if not isinstance(hypothesis, Hypothesis):
         raise InputError(f"expected a Hypothesis, not {type(hypothesis).__name__}")
     functions = [node.function for node in hypothesis.low.nodes.values()]
-    if not all(isinstance(each, NetworkNode) for each in functions):
+    if not all(isinstance(each, TorchNode) for each in functions):
         raise InputError("the low circuit must be one that from_torch returned")
-    assert isinstance(functions[0], NetworkNode)
+    assert isinstance(functions[0], TorchNode)
     return functions[0].network, functions[0].feed
 
 

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from factored.sets.probability.tables import Table, check_size, integer_type
+from factored.sets.probability.tables import WeightTable, check_size, integer_type
 
 __all__ = ["Factor", "Plan", "derivatives", "plan", "reduced", "sum_product"]
 
-Factor: TypeAlias = tuple[Sequence[int], Table]
+Factor: TypeAlias = tuple[Sequence[int], WeightTable]
 """A table, and the node that each of its axes stands for."""
 _Neighbours: TypeAlias = dict[int, set[int]]
 _Score: TypeAlias = Callable[[int, _Neighbours, Mapping[int, int]], int]
@@ -45,7 +45,7 @@ def sum_product(
     *,
     modulus: int | None = None,
     order: Sequence[int] | None = None,
-) -> Table:
+) -> WeightTable:
     """Return the product of conditional probability tables, summed over all nodes of `sizes` but `kept`.
 
     The result has one axis for each kept node, in order. The tables hold floats, fractions, or 64-bit
@@ -124,13 +124,15 @@ class _Buckets:
         for number, (nodes, table) in enumerate(factors):
             axes = [self.rank[node] for node in nodes]
             if axes != (ascending := sorted(axes)):
-                table = Table(table.weights.transpose([axes.index(a) for a in ascending]), table.denominator)
+                table = WeightTable(
+                    table.weights.transpose([axes.index(a) for a in ascending]), table.denominator
+                )
             self._file(number, ascending, table)
 
-    def _file(self, number: int, axes: Sequence[int], table: Table) -> None:
+    def _file(self, number: int, axes: Sequence[int], table: WeightTable) -> None:
         self._buckets[min(axes[0], self._kept.start) if axes else -1][number] = axes, table
 
-    def total(self, *, forget: bool) -> Table:
+    def total(self, *, forget: bool) -> WeightTable:
         """Sum out each node in turn."""
         for number, bucket in enumerate(self._buckets[:-1], self._factors):
             axes = sorted({axis for scope, _ in bucket.values() for axis in scope})
@@ -140,7 +142,7 @@ class _Buckets:
         product = self._multiply(self._buckets[-1], self._kept, sum_first=False)
         if product.weights.shape == (shape := tuple(self.size_at[self._kept.start :])):
             return product
-        return Table(np.broadcast_to(product.weights, shape), product.denominator)
+        return WeightTable(np.broadcast_to(product.weights, shape), product.denominator)
 
     def outside(self) -> dict[int, NDArray[Any]]:
         """Return for each factor the sum of the product of all others, on its own axes and the kept ones."""
@@ -169,11 +171,11 @@ class _Buckets:
             t.weights.reshape([size_at[a] if a in scope else 1 for a in axes]) for scope, t in bucket.values()
         ]
 
-    def _multiply(self, bucket: Mapping[int, Factor], axes: Sequence[int], *, sum_first: bool) -> Table:
+    def _multiply(self, bucket: Mapping[int, Factor], axes: Sequence[int], *, sum_first: bool) -> WeightTable:
         denominator = math.prod([table.denominator for _, table in bucket.values()])
         arrays, modulus = self._aligned(bucket, axes), self._modulus
         if not arrays:
-            return Table(np.ones([1] * len(axes), dtype=np.int64))
+            return WeightTable(np.ones([1] * len(axes), dtype=np.int64))
         if (dtype := integer_type(denominator)) is object:
             arrays = [array.astype(object, copy=False) for array in arrays]
         cells = math.prod([self.size_at[axis] for axis in axes])
@@ -183,7 +185,7 @@ class _Buckets:
             if modulus:
                 arrays[-1] = reduced(arrays[-1], modulus)
         if len(arrays) == 1 and not sum_first:
-            return Table(arrays[0], denominator)
+            return WeightTable(arrays[0], denominator)
         if len(arrays) == 1:
             result = arrays[0].sum(axis=0)
         elif not sum_first:
@@ -195,7 +197,7 @@ class _Buckets:
                 "i...,i...->...", *arrays, optimize=is_large and dtype is not object and not modulus
             )
         result = np.asarray(result, dtype=object if dtype is object else None)
-        return Table(reduced(result, modulus) if modulus else result, denominator)
+        return WeightTable(reduced(result, modulus) if modulus else result, denominator)
 
 
 def _merge_two(arrays: list[NDArray[Any]], *, carefully: bool) -> None:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from factored.base.errors import LimitError
 
-__all__ = ["MAX_CELLS", "Table", "check_size", "integer_type"]
+__all__ = ["MAX_CELLS", "WeightTable", "check_size", "integer_type"]
 
 MAX_CELLS = 2**26
 """The most cells in any table, whether given or computed on the way to an answer."""
@@ -21,18 +21,18 @@ _to_fraction = np.frompyfunc(Fraction, 2, 1)
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class WeightTable:
     """The numbers ``weights / denominator``. The table is exact when the weights are integers."""
 
     weights: NDArray[Any]
     denominator: int = 1
 
     @staticmethod
-    def of_fractions(cells: Sequence[Fraction], shape: Sequence[int]) -> "Table":
+    def of_fractions(cells: Sequence[Fraction], shape: Sequence[int]) -> "WeightTable":
         """Return the exact table with these cells, last axis fastest."""
         denominator = math.lcm(*{cell.denominator for cell in cells})
         weights = [cell.numerator * (denominator // cell.denominator) for cell in cells]
-        return Table(np.array(weights, dtype=integer_type(denominator)).reshape(shape), denominator)
+        return WeightTable(np.array(weights, dtype=integer_type(denominator)).reshape(shape), denominator)
 
     @property
     def exact(self) -> bool:
@@ -45,15 +45,17 @@ class Table:
             return np.asarray(_to_fraction(self.weights.astype(object), self.denominator), dtype=object)
         return self.weights.copy()
 
-    def as_floats(self) -> "Table":
+    def as_floats(self) -> "WeightTable":
         """Return the table rounded to floats."""
-        return Table(np.asarray(self.weights / self.denominator, dtype=float)) if self.exact else self
+        return WeightTable(np.asarray(self.weights / self.denominator, dtype=float)) if self.exact else self
 
-    def as_exact(self) -> "Table":
+    def as_exact(self) -> "WeightTable":
         """Return the table with each float read as the binary fraction that it is."""
         if self.exact:
             return self
-        return Table.of_fractions(list(map(Fraction, self.weights.ravel().tolist())), self.weights.shape)
+        return WeightTable.of_fractions(
+            list(map(Fraction, self.weights.ravel().tolist())), self.weights.shape
+        )
 
 
 def integer_type(bound: int) -> type:

@@ -7,7 +7,7 @@ import pytest
 
 from factored import LimitError
 from factored.sets.probability.elimination import derivatives, sum_product
-from factored.sets.probability.tables import Table
+from factored.sets.probability.tables import WeightTable
 
 
 def random_product(seed, prime):
@@ -17,7 +17,7 @@ def random_product(seed, prime):
     for node in [*sizes, 2, 3]:
         axes = [*rng.sample(range(node), rng.randint(0, node)), node]
         weights = np.random.default_rng(seed + node).integers(prime, size=[sizes[axis] for axis in axes])
-        factors.append((axes, Table(weights)))
+        factors.append((axes, WeightTable(weights)))
     return factors, rng.sample(list(sizes), rng.randint(0, 3)), sizes
 
 
@@ -46,6 +46,6 @@ def test_sums_and_derivatives_modulo_a_prime_agree_with_summing_every_term(seed,
 
 
 def test_a_table_past_the_limit_is_refused():
-    factors = [(pair, Table(np.ones((2, 2)))) for pair in itertools.combinations(range(30), 2)]
+    factors = [(pair, WeightTable(np.ones((2, 2)))) for pair in itertools.combinations(range(30), 2)]
     with pytest.raises(LimitError, match=r"summing out the other nodes needs about 2\^30 cells"):
         sum_product(factors, [], dict.fromkeys(range(30), 2))

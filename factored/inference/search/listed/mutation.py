@@ -27,7 +27,7 @@ __all__ = ["Mutation"]
 _ROUNDING = 1e-11
 
 
-class _Tests:
+class _RuleTests:
     """For each event of some rules, the four expected values that show a dependence."""
 
     def __init__(self, rules: Sequence[ListedClaim], size: int, rng: np.random.Generator) -> None:
@@ -67,7 +67,7 @@ class Mutation:
         """Make one short walk after another, for as long as there is a pair to refute or no model."""
         knowledge, rng = self._knowledge, self._random
         while len(knowledge.open_pairs()) or not knowledge.has_model:
-            tests = _Tests(self._tested, self._window.space.size, self._draws)
+            tests = _RuleTests(self._tested, self._window.space.size, self._draws)
             yield len(self._tested)
             factors = rng.randint(len(self._shape), costs.MOST_BITS_TO_MUTATE)
             numbers = self._start(factors)
@@ -95,7 +95,7 @@ class Mutation:
         )
         return np.repeat(numbers, 2**factors // len(numbers))
 
-    def _walk(self, numbers: Indices, tests: _Tests) -> Generator[int, None, Indices | None]:
+    def _walk(self, numbers: Indices, tests: _RuleTests) -> Generator[int, None, Indices | None]:
         """Anneal, with more weight on what stays broken. The aim counts as one more rule."""
         rng, size = self._random, self._window.space.size
         bits = np.arange(len(numbers)) >> np.arange(len(numbers).bit_length() - 1)[:, None] & 1

@@ -18,7 +18,7 @@ class ListedKnowledge:
     def __init__(self, knowledge: Knowledge) -> None:
         self._knowledge, self.window = knowledge, knowledge.language.whole
         self.rules = list(map(self.window.listed, knowledge.rules))
-        self.open = _OpenClaims(knowledge)
+        self.open = _OpenListedClaims(knowledge)
 
     @property
     def has_model(self) -> bool:
@@ -39,7 +39,7 @@ class ListedKnowledge:
         self._knowledge.record_model(model)
 
 
-class _OpenClaims(Collection[ListedClaim]):
+class _OpenListedClaims(Collection[ListedClaim]):
     def __init__(self, knowledge: Knowledge) -> None:
         self._open, self._window = knowledge.open, knowledge.language.whole
 

@@ -46,7 +46,7 @@ def guesses(window: Window, rules: Sequence[ListedClaim], max_points: int) -> It
             ):
                 sizes, cells = [*sizes, count], joint
         rest = size // math.prod(sizes)
-        yield GridModel(window, sizes + [rest] * (rest > 1), np.argsort(cells, kind="stable"))
+        yield GridModel(window, [*sizes, rest] if rest > 1 else sizes, np.argsort(cells, kind="stable"))
 
 
 def without_repeats(model: GridModel) -> GridModel:

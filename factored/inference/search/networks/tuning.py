@@ -25,7 +25,7 @@ from factored.inference.search.networks.sketches.sketch import Sketch
 from factored.lattice.ground import Indices
 from factored.lattice.labels import joint_labels
 from factored.sets.probability.elimination import sum_product
-from factored.sets.probability.tables import Table
+from factored.sets.probability.tables import WeightTable
 
 __all__ = ["tuned"]
 
@@ -42,7 +42,7 @@ def tuned(
     if not free or problem.rows(nodes) > costs.CELLS_TO_TUNE:
         return None
     try:
-        window = _Window(start, free, nodes, watched, rng.getrandbits(64))
+        window = _Neighbourhood(start, free, nodes, watched, rng.getrandbits(64))
     except LimitError:
         return None
     yield (4 + len(watched) // 2) * len(sketch.order) + len(
@@ -138,7 +138,7 @@ def _joint_values(problem: Problem, nodes: list[int]) -> dict[int, Indices]:
     return values
 
 
-class _Window:
+class _Neighbourhood:
     """Tests of some rules, as linear functions of the product of the free variables' tables.
 
     Attributes
@@ -203,7 +203,9 @@ class _Window:
         for node in nodes:
             if node.name not in free:
                 family = [numbers[name] for name in (*node.parents, node.name)]
-                factors.append((family, Table(self._drawn(node.allowed).reshape([sizes[n] for n in family]))))
+                factors.append(
+                    (family, WeightTable(self._drawn(node.allowed).reshape([sizes[n] for n in family])))
+                )
         table = sum_product(factors, [numbers[name] for name in kept], dict(enumerate(sizes)))
         return np.array(table.weights, dtype=np.float64).ravel()
 

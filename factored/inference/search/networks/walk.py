@@ -15,7 +15,7 @@ from factored.inference.search.networks.sketches.sketch import Sketch
 __all__ = ["Walk"]
 
 
-class _Weights:
+class _RuleWeights:
     """A whole number for each rule, at first 1. The rest is kept as one mask for each binary digit."""
 
     def __init__(self) -> None:
@@ -74,7 +74,7 @@ class Walk:
 
     def __init__(self, forecast: Forecast, rng: random.Random, excused: int = 0) -> None:
         self.forecast, self.excused = forecast, excused
-        self._forecaster, self._rng, self._weights = forecast.forecaster, rng, _Weights()
+        self._forecaster, self._rng, self._weights = forecast.forecaster, rng, _RuleWeights()
         self._most_deferred = max(costs.MOST_DEFERRED)
         self.deferred = self._vain_steps = self._rises = 0
         for rules in self._forecaster.heavy:

@@ -43,10 +43,10 @@ def starving(sketch: Sketch, histories: Histories, earlier: int, later: int, rng
         sign = rng.choice(corners)
     elif sums and rng.random() < (0.4 if source in problem.declared else 0.9):
         take(pinning(sketch, source, rng.choice(sums), later, rng))
-    return change | _Plan(sketch, histories, source, sign, rng).cleaning(later)
+    return change | _Starvation(sketch, histories, source, sign, rng).cleaning(later)
 
 
-class _Plan:
+class _Starvation:
     """Plans how to keep a source's spare factor from a node. A proxy or a corner, the *sign*, lacks it.
 
     Some children of the node that the sign watches become its *readers*. A node is *clean* if the factor is

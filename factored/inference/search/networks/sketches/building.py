@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from factored.databases.networks.functions import Function
-from factored.databases.networks.node import Node, Row
+from factored.databases.networks.node import NetworkNode, Row
 from factored.inference.search.networks.sketches.confining import confined
 from factored.inference.search.networks.sketches.sketch import Sketch
 
@@ -55,14 +55,14 @@ class Names:
         )
 
 
-def built(sketch: Sketch, names: Names | None = None) -> list[Node]:
+def built(sketch: Sketch, names: Names | None = None) -> list[NetworkNode]:
     """Return the nodes of the model that a sketch stands for."""
-    problem, names, nodes = sketch.problem, names or Names(sketch), list[Node]()
+    problem, names, nodes = sketch.problem, names or Names(sketch), list[NetworkNode]()
     for node in sketch.order:
         if sketch.is_random_source(node):
             nodes += _source(sketch, node, names)
         elif node in problem.hidden:
-            nodes.append(Node(names.of(node), 2, (), (_BIT,)))
+            nodes.append(NetworkNode(names.of(node), 2, (), (_BIT,)))
         elif node < problem.proxies.start:
             function, arguments = sketch.equations.mechanisms.get(node) or problem.formulas[node]
             nodes.append(_computed(names.of(node), tuple(map(names.of, arguments)), function))
@@ -85,7 +85,7 @@ def _is_broken(sketch: Sketch, source: int) -> bool:
     return stick is not None and (stick.other is not None or sketch.problem.sizes[source] == 2)
 
 
-def _source(sketch: Sketch, source: int, names: Names) -> Sequence[Node]:
+def _source(sketch: Sketch, source: int, names: Names) -> Sequence[NetworkNode]:
     """Return a random source, after the hidden nodes that make it up."""
     problem, mechanism = sketch.problem, sketch.mechanisms[sketch.equations.owner[source]]
     sizes, size = problem.sizes, problem.sizes[source]
@@ -118,7 +118,7 @@ def _source(sketch: Sketch, source: int, names: Names) -> Sequence[Node]:
     return _spare_value(node, value, names.of(source, "0"))
 
 
-def _sign(sketch: Sketch, sign: int, causes: list[int], names: Names) -> Node:
+def _sign(sketch: Sketch, sign: int, causes: list[int], names: Names) -> NetworkNode:
     """Return a proxy or a corner: a bit that is 1 only where each of some nodes has one value."""
     tests: list[tuple[str, int, int]] = []
     for cause in causes:
@@ -129,7 +129,7 @@ def _sign(sketch: Sketch, sign: int, causes: list[int], names: Names) -> Node:
             tests += [(names.of(cause, part), 2, 1) for part in ("0t" if _is_broken(sketch, cause) else "0")]
     parents, shape, wanted = zip(*tests, strict=True)
     rows = tuple((int(values == wanted),) for values in itertools.product(*map(range, shape)))
-    return Node(names.of(sign), 2, parents, rows)
+    return NetworkNode(names.of(sign), 2, parents, rows)
 
 
 @lru_cache(maxsize=2**12)
@@ -140,40 +140,42 @@ def _random(
     shape: tuple[int, ...],
     gates: _Gates,
     rows: tuple[Row, ...],
-) -> Node:
+) -> NetworkNode:
     cases = zip(
         itertools.product(*map(range, shape)), rows or itertools.repeat(tuple(range(size))), strict=False
     )
     gated = (row if all(values[place] in free for place, free in gates) else (0,) for values, row in cases)
-    return Node(name, size, parents, tuple(gated))
+    return NetworkNode(name, size, parents, tuple(gated))
 
 
-def _with_gate(node: Node, bit: str) -> Node:
-    return Node(node.name, node.size, (bit, *node.parents), ((0,),) * len(node.rows) + node.rows)
+def _with_gate(node: NetworkNode, bit: str) -> NetworkNode:
+    return NetworkNode(node.name, node.size, (bit, *node.parents), ((0,),) * len(node.rows) + node.rows)
 
 
 @lru_cache(maxsize=2**12)
-def _computed(name: str, parents: tuple[str, ...], function: Function) -> Node:
-    return Node(name, function.size, parents, tuple(zip(function.table.ravel().tolist())))
+def _computed(name: str, parents: tuple[str, ...], function: Function) -> NetworkNode:
+    return NetworkNode(name, function.size, parents, tuple(zip(function.table.ravel().tolist())))
 
 
-def _whether(node: Node, value: int, name: str) -> Node:
+def _whether(node: NetworkNode, value: int, name: str) -> NetworkNode:
     """Return a bit that stands for whether a node has a value."""
-    return Node(
+    return NetworkNode(
         name, 2, node.parents, tuple(tuple(sorted({int(v == value) for v in row})) for row in node.rows)
     )
 
 
 @lru_cache(maxsize=2**10)
-def _broken_stick(node: Node, value: int, other: int, first: str, t: str, u: str) -> Sequence[Node]:
+def _broken_stick(
+    node: NetworkNode, value: int, other: int, first: str, t: str, u: str
+) -> Sequence[NetworkNode]:
     """Return a node that has a value where `first` and (t or u), and else the other. If t, then u is idle."""
     rows = tuple((value if x and (y or z) else other,) for x, y, z in itertools.product(_BIT, repeat=3))
-    coins = Node(t, 2, (), (_BIT,)), Node(u, 2, (), (_BIT,))
-    return _whether(node, value, first), *coins, Node(node.name, node.size, (first, t, u), rows)
+    coins = NetworkNode(t, 2, (), (_BIT,)), NetworkNode(u, 2, (), (_BIT,))
+    return _whether(node, value, first), *coins, NetworkNode(node.name, node.size, (first, t, u), rows)
 
 
 @lru_cache(maxsize=2**10)
-def _spare_value(node: Node, value: int, first: str) -> Sequence[Node]:
+def _spare_value(node: NetworkNode, value: int, first: str) -> Sequence[NetworkNode]:
     """Return a node that has a value where `first`, and only elsewhere chooses among its others."""
     rows = tuple(kept for row in node.rows for kept in (tuple(v for v in row if v != value) or row, (value,)))
-    return _whether(node, value, first), Node(node.name, node.size, (*node.parents, first), rows)
+    return _whether(node, value, first), NetworkNode(node.name, node.size, (*node.parents, first), rows)

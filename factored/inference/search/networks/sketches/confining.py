@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from factored.databases.networks.node import Node
+from factored.databases.networks.node import NetworkNode
 from factored.databases.outcomes import Variable
 from factored.lattice.ground import Mask
 from factored.sets.probability.tables import check_size
@@ -24,7 +24,7 @@ class _Constraint(NamedTuple):
         return self.allowed.transpose(axes).reshape(shape)
 
 
-def confined(nodes: Sequence[Node], filters: Sequence[Variable]) -> list[Node]:
+def confined(nodes: Sequence[NetworkNode], filters: Sequence[Variable]) -> list[NetworkNode]:
     """Return the nodes with rows that meet the filters, if that can be done from the last node back.
 
     A node keeps the values that are allowed whatever the nodes that it does not read may be. Where none is,
@@ -56,5 +56,5 @@ def confined(nodes: Sequence[Node], filters: Sequence[Variable]) -> list[Node]:
         if not is_safe.all():
             waiting.append(_Constraint((*unread, *node.parents), is_safe.reshape(shape[:-1])))
         rows = tuple(tuple(np.flatnonzero(row).tolist()) for row in kept)
-        found.append(Node(node.name, node.size, node.parents, rows))
+        found.append(NetworkNode(node.name, node.size, node.parents, rows))
     return found[::-1]

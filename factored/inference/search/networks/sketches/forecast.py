@@ -36,7 +36,7 @@ class _View(NamedTuple):
     parents: dict[int, tuple[int, ...]]
 
 
-class _Table(NamedTuple):
+class _RuleTable(NamedTuple):
     """What blocks balls under some equations, and one or two graphs. A separation in either one holds."""
 
     known: list[int]
@@ -109,7 +109,7 @@ class Forecaster:
         conflicts, self._passes = divmod(self._passes, costs.NODES_PER_CONFLICT)
         return 1 + int(conflicts)
 
-    def _table(self, equations: Equations) -> _Table:
+    def _table(self, equations: Equations) -> _RuleTable:
         problem = self.problem
         self.charge(2 * len(problem.names))
         known = self._given.copy()
@@ -140,14 +140,14 @@ class Forecaster:
             else:
                 _add(plain, formula.arguments, left, right)
         if not equations.cancelled:
-            return _Table(known, unknown, [plain])
+            return _RuleTable(known, unknown, [plain])
         leaves = {node for node, _, _ in later}
         inner = {node: terms for node, terms in equations.cancelled.items() if node not in leaves}
         second = _View(plain.left.copy(), plain.right.copy(), plain.parents | inner)
         for node, left, right in later:
             _add(plain, equations.derived[node].arguments, left, right)
             _add(second, equations.cancelled[node], left, right)
-        return _Table(known, unknown, [plain, second])
+        return _RuleTable(known, unknown, [plain, second])
 
     def mask(self, claims: Iterable[Claim]) -> int:
         """Return the columns of some rules. One that an outcome occurs has none."""

@@ -68,7 +68,7 @@ def test_a_dask_cluster():
 
 
 def test_a_total_time_limit_is_shared_out_as_turns_come(monkeypatch):
-    monkeypatch.setattr("factored.inference.parallel.time.time", lambda: 0.0)
-    monkeypatch.setattr("factored.inference.parallel.infer", lambda _, time_limit, **others: time_limit)
+    monkeypatch.setattr("factored.inference.tools.parallel.time.time", lambda: 0.0)
+    monkeypatch.setattr("factored.inference.tools.parallel.infer", lambda _, time_limit, **others: time_limit)
     shares = infer_each([database("two-bits")] * 5, total_time_limit=600, workers=2)
     assert shares == pytest.approx([200, 300, 300, 600, 600], abs=10)

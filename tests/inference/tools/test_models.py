@@ -6,7 +6,8 @@ import pytest
 
 import factored as ff
 from factored.gallery.inference import database
-from factored.inference import completeness, determines, is_complete, models, smallest_model
+from factored.inference import determines, is_complete, models, smallest_model
+from factored.inference.tools import completeness
 from tests.inference.naive import BITS, XOR, all_models, canonical, holds, known, on_grid, random_database
 
 THREE = ff.Database(outcomes=["a", "b", "c"], derived={"P": [0, 0, 1], "Q": [0, 1, 1]})
