@@ -1,5 +1,6 @@
 """How the decided share and the time of temporal inference grow. No other library does this job."""
 
+import multiprocessing
 import resource
 import statistics
 import sys
@@ -50,6 +51,11 @@ def measure_wide(variables: int, kinds: tuple[str, ...], values: int, share: flo
     return f"{len(database.rules):,}", found, f"{pairs - unknown:,} of {pairs:,}", duration(spent), peak
 
 
+def fresh_processes() -> ProcessPoolExecutor:
+    """Give each row a process with its own peak of memory. A spawned one inherits its parent's."""
+    return ProcessPoolExecutor(1, multiprocessing.get_context("forkserver"), max_tasks_per_child=1)
+
+
 def peak_memory() -> str:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return f"{peak:.0f} MB"
@@ -61,7 +67,7 @@ def wide() -> Table:
     mixture = ("free", "free", "free", "sum", "sum", "gate")
     cases["Sums and gates, 40 bits"] = (40, mixture, 2, 1.0)
     cases["The same kind, 30% of the rules"] = (40, mixture, 2, 0.3)
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+    with fresh_processes() as pool:
         rows = [(name, *pool.submit(measure_wide, *case).result()) for name, case in cases.items()]
     method = (
         f"`infer` on all ordered pairs of one fresh database each, with a limit of {TIME_LIMIT} s (a minute "
@@ -94,8 +100,7 @@ def run() -> Iterator[Table]:
     cases = {f"{bits} bits, 100 rules": (bits, 2, 100) for bits in range(2, 7)}
     cases |= {f"3 variables of {values} values, 100 rules": (3, values, 100) for values in range(3, 6)}
     cases |= {f"5 bits, {rules:,} rules": (5, 2, rules) for rules in (10, 1000, 10_000)}
-    # A process for each row, so that each has its own peak of memory.
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+    with fresh_processes() as pool:
         rows = [(name, *pool.submit(measure, *case).result()) for name, case in cases.items()]
     method = (
         f"`infer` on all ordered pairs, on one core with a limit of {TIME_LIMIT} s. A database names its "
