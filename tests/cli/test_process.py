@@ -6,17 +6,21 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
+from itertools import combinations
 
 import pytest
 
 import factored as ff
 
-# Any model has 13 factors, which is past the search, so this runs until it is stopped.
-NAMES = [f"B{i}" for i in range(13)]
+# Wherever Home is 1, seventeen pigeons sit apart in sixteen holes. So there is no model, and the laws
+# cannot count, so they have no short proof of that: this runs until it is stopped.
+PIGEONS = [f"P{i}" for i in range(17)]
+CLASHES = {f"{a}{b}": f"Home == 1 and {a} == {b}" for a, b in combinations(PIGEONS, 2)}
 ENDLESS = ff.Database(
-    dict.fromkeys(NAMES, (0, 1)),
-    orthogonal=[f"{a} _|_ {b}" for i, a in enumerate(NAMES) for b in NAMES[:i]],
-    nonconstant="all",
+    dict.fromkeys(PIGEONS, range(16)) | {"Home": (0, 1)},
+    CLASHES,
+    orthogonal=[f"{clash} _|_ {clash}" for clash in CLASHES],
+    nonconstant=["Home"],
 )
 
 
