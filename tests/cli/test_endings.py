@@ -2,14 +2,12 @@
 
 import os
 import signal
-import subprocess
-import sys
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
 
 import factored as ff
+from tests.cli.processes import python
 
 # Each job says that it runs, and then never ends.
 STUCK_WORKERS = """
@@ -44,19 +42,6 @@ def stuck(source):
 infer.open_database = stuck
 main()
 """
-
-
-@contextmanager
-def python(*arguments, **options):
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
-    with subprocess.Popen(
-        [sys.executable, *arguments], text=True, start_new_session=True, **options
-    ) as process:
-        try:
-            yield process
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
 
 
 def ending(*arguments, **options):

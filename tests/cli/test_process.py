@@ -3,14 +3,13 @@
 import os
 import pty
 import signal
-import subprocess
-import sys
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import combinations
 
 import pytest
 
 import factored as ff
+from tests.cli.processes import python
 
 # Wherever Home is 1, seventeen pigeons sit apart in sixteen holes. So there is no model, and the laws
 # cannot count, so they have no short proof of that: this runs until it is stopped.
@@ -22,19 +21,6 @@ ENDLESS = ff.Database(
     orthogonal=[f"{clash} _|_ {clash}" for clash in CLASHES],
     nonconstant=["Home"],
 )
-
-
-@contextmanager
-def python(*arguments, **options):
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
-    with subprocess.Popen(
-        [sys.executable, *arguments], text=True, start_new_session=True, **options
-    ) as process:
-        try:
-            yield process
-        finally:
-            if process.poll() is None:
-                os.killpg(process.pid, signal.SIGKILL)
 
 
 SURVIVOR = """
