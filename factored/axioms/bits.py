@@ -3,11 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-import numpy as np
-
-from factored.lattice.ground import Mask
-
-__all__ = ["as_mask", "avoiding", "containing", "members", "singles", "splits", "subsets"]
+__all__ = ["avoiding", "containing", "singles", "splits", "subsets"]
 
 
 def singles(mask: int) -> Iterator[int]:
@@ -42,16 +38,3 @@ def avoiding(size: int, mask: int) -> int:
 def containing(size: int, single: int) -> int:
     """Return the family of all sets of `size` variables that hold the one in `single`."""
     return avoiding(size, single) << single
-
-
-def members(family: int) -> list[int]:
-    """Return the sets in a family, in ascending order."""
-    if family.bit_count() < 32:
-        return [single.bit_length() - 1 for single in singles(family)]
-    return list(np.flatnonzero(as_mask(family, family.bit_length())).tolist())
-
-
-def as_mask(family: int, length: int) -> Mask:
-    """Return whether each of the first `length` sets is in a family."""
-    octets = np.frombuffer(family.to_bytes(length // 8 + 1, "little"), np.uint8)
-    return np.unpackbits(octets, count=length, bitorder="little").view(np.bool_)

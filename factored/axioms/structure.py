@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, TypeAlias
 
-from factored.axioms.bits import members, singles
+from factored.axioms.bits import singles
 from factored.axioms.rules import ThreeSets
 from factored.axioms.statements import (
     Independence,
@@ -20,6 +20,7 @@ from factored.base.claim import Claim, Relation
 from factored.base.errors import LimitError
 from factored.base.html import Cells, Displayable, Parts, abridged
 from factored.base.text import counted
+from factored.lattice.bitsets import members
 
 __all__ = ["StatementRows", "Structure", "holds_masks", "rows_hold"]
 

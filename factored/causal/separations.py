@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from graphlib import TopologicalSorter
 from typing import NamedTuple, TypeAlias
 
-from factored.databases.events import members, to_mask, union
 from factored.databases.networks.checklist import masks_of
 from factored.databases.networks.separation import roll
+from factored.lattice.bitsets import members, to_mask, union
 
 __all__ = ["Triple", "all_triples", "count_of_triples", "separated", "telling_triples"]
 

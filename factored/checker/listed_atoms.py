@@ -11,10 +11,10 @@ import numpy as np
 from factored.base.errors import located
 from factored.checker.atoms import FALSE, Atoms, Blocks, whole
 from factored.checker.certificate import CertificateError, expect
-from factored.databases.events import from_mask, to_mask
 from factored.databases.language import Language
 from factored.databases.outcomes import Outcomes, Scope, Variable
 from factored.databases.window import Window
+from factored.lattice.bitsets import from_mask, to_mask
 from factored.lattice.ground import Indices
 
 __all__ = ["Atom", "ListedAtoms", "Reading"]

@@ -11,10 +11,10 @@ from factored.base.claim import Claim, Relation
 from factored.base.errors import InputError, located
 from factored.base.html import MAX_ROWS, Cells, Displayable, Parts
 from factored.base.text import counted
-from factored.databases.events import to_mask
 from factored.databases.language import Language
 from factored.databases.listed_claim import ListedClaim, Operand
 from factored.databases.window import Window
+from factored.lattice.bitsets import to_mask
 from factored.lattice.ground import Indices, listed_elements
 from factored.sets.factored_set import FactoredSet
 from factored.sets.grid import Decomposition, decompose

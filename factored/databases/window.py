@@ -9,9 +9,10 @@ import numpy as np
 from factored.base.claim import Claim, Relation
 from factored.base.errors import InputError, LimitError, unknown_name
 from factored.databases.column import Column, spelled
-from factored.databases.events import Split, from_mask, split_of
+from factored.databases.events import Split, split_of
 from factored.databases.listed_claim import ListedClaim, Operand
 from factored.databases.outcomes import Outcomes, Variable
+from factored.lattice.bitsets import from_mask
 from factored.lattice.ground import Indices
 from factored.lattice.labels import joint_labels
 

@@ -10,7 +10,6 @@ from factored.base.statement import quoted
 from factored.base.text import counted
 from factored.base.verdict import Verdict
 from factored.databases.database import Database
-from factored.databases.events import to_mask
 from factored.databases.model import Model
 from factored.databases.networks.model import BoundNetwork
 from factored.draw.canvas.graph_and_matrix import NodeBox, draw_graph
@@ -21,6 +20,7 @@ from factored.draw.matrices import MAX_NAMES, draw_histories
 from factored.inference.answers import VACUOUS, Answer
 from factored.inference.evidence.countermodel import Excerpt
 from factored.inference.evidence.naming import Namer
+from factored.lattice.bitsets import to_mask
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

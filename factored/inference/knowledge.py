@@ -8,12 +8,12 @@ import numpy as np
 from factored.base.claim import Claim, Relation
 from factored.base.deadline import Deadline
 from factored.databases.bound import BoundModel
-from factored.databases.events import to_mask
 from factored.databases.language import Language
 from factored.inference.costs import RULES_PER_CONFLICT
 from factored.inference.prover.contexts import Contexts
 from factored.inference.prover.facts import Facts
 from factored.inference.prover.proof import Proof, RuleProof
+from factored.lattice.bitsets import to_mask
 from factored.lattice.ground import Mask
 
 __all__ = ["Knowledge", "Pair", "Work"]

@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from factored.axioms.bits import as_mask, avoiding, containing
+from factored.axioms.bits import avoiding, containing
+from factored.lattice.bitsets import to_mask
 from factored.lattice.ground import Mask
 
 __all__ = ["bayes_ball", "connections", "separations_of_all_dags"]
@@ -67,7 +68,7 @@ def separations_of_all_dags(size: int, statements: Sequence[tuple[int, int, int]
     inside = {node: containing(width, 1 << len(edges) + node) for node in range(size)}
     separated = np.empty((len(statements), 1 << len(edges)), dtype=np.bool_)
     ball = cache(lambda start: bayes_ball(edges, [start], inside, avoiding(width, 0), present))
-    connected = cache(lambda first, second: as_mask(ball(first)[second], 1 << width).reshape(1 << size, -1))
+    connected = cache(lambda first, second: to_mask(ball(first)[second], 1 << width).reshape(1 << size, -1))
     for row, (first, second, given) in enumerate(statements):
         separated[row] = ~connected(first, second)[given]
     return separated.T

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from factored.lattice import bitsets
 from factored.lattice.ground import Floats
 
 __all__ = ["Counts", "mask_of", "members"]
@@ -23,11 +24,7 @@ _MOST_CELLS_OF_SMALL_TABLE = 256
 @lru_cache(maxsize=2**16)
 def members(mask: int) -> tuple[int, ...]:
     """Return the columns in a set, which is a bit mask of their positions."""
-    found = []
-    while mask:
-        found.append((mask & -mask).bit_length() - 1)
-        mask &= mask - 1
-    return tuple(found)
+    return tuple(bitsets.members(mask))
 
 
 def mask_of(columns: Iterable[int]) -> int:

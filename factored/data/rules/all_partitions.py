@@ -16,7 +16,8 @@ from factored.data.testing.rectangles import MAX_OUTCOMES, Rectangle, Squares
 from factored.data.variables import Role, TableVariable
 from factored.databases import space
 from factored.databases.column import spelled
-from factored.databases.events import Split, from_mask, split_of, to_mask, union
+from factored.databases.events import Split, split_of
+from factored.lattice.bitsets import from_mask, to_mask, union
 from factored.lattice.ground import Indices
 from factored.lattice.labels import canonical, joint_labels
 

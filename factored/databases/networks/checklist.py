@@ -8,9 +8,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from factored.base.claim import Claim, Relation
-from factored.databases.events import from_mask
 from factored.databases.language import Language
 from factored.databases.networks.draws import Products, Term
+from factored.lattice.bitsets import from_mask
 from factored.lattice.ground import Indices
 
 __all__ = ["Checklist", "GivenValues", "Question", "Tests", "masks_of", "numbered", "tests_of"]

@@ -11,13 +11,13 @@ from factored.base.claim import Claim, Relation
 from factored.base.deadline import Deadline
 from factored.base.errors import InputError
 from factored.base.statement import quoted
-from factored.databases.events import to_mask, union
 from factored.databases.language import Language
 from factored.databases.networks.checklist import Checklist, GivenValues, Question, Tests, tests_of
 from factored.databases.networks.draws import PRIME, Draws, Products, Residues, Term
 from factored.databases.networks.node import NetworkNode
 from factored.databases.networks.rewiring import rewirings
 from factored.databases.networks.wiring import Wiring
+from factored.lattice.bitsets import to_mask, union
 from factored.lattice.ground import Mask
 
 __all__ = ["Failure", "Judge", "holds_of"]

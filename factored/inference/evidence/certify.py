@@ -10,7 +10,7 @@ from factored.base.version import __version__
 from factored.checker.certificate import FORMAT, Certificate
 from factored.databases.bound import BoundModel
 from factored.databases.database import Database
-from factored.databases.events import from_mask, split_of
+from factored.databases.events import split_of
 from factored.databases.language import Language
 from factored.databases.listed_claim import ListedClaim, overlaps_of
 from factored.databases.outcomes import Scope, Variable
@@ -20,6 +20,7 @@ from factored.inference.evidence.trimming import Argument, Trimmer
 from factored.inference.prover.proof import Chain, ChainTerm, Proof, RuleProof, WindowArgument
 from factored.inference.prover.sums import Sums
 from factored.inference.prover.theory import Theory, TheoryStep
+from factored.lattice.bitsets import from_mask
 from factored.sat.refutation import refutation
 from factored.sat.shield import shielded
 from factored.sat.solver import FALSE, TRUE

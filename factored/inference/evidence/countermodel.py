@@ -12,7 +12,6 @@ from factored.base.statement import quoted
 from factored.base.text import braced, counted
 from factored.databases.bound import BoundModel
 from factored.databases.column import spelled
-from factored.databases.events import members, union
 from factored.databases.listed_claim import Operand
 from factored.databases.model import GridModel
 from factored.databases.networks.equations import equation
@@ -20,6 +19,7 @@ from factored.databases.networks.judge import Failure
 from factored.databases.networks.model import BoundNetwork
 from factored.databases.networks.node import NetworkNode, with_ancestors
 from factored.databases.networks.reasons import reason
+from factored.lattice.bitsets import members, union
 from factored.lattice.ground import Indices
 
 __all__ = ["Excerpt", "describe_countermodel", "describe_model"]

@@ -6,8 +6,9 @@ from itertools import combinations
 
 from factored.base.statement import quoted
 from factored.databases.column import spelled
-from factored.databases.events import Split, from_mask, refined, split_of, union
+from factored.databases.events import Split, refined, split_of
 from factored.databases.window import Window
+from factored.lattice.bitsets import from_mask, union
 
 __all__ = ["Namer"]
 

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from factored.base.claim import Claim, Relation
 from factored.base.deadline import Deadline
-from factored.databases.events import Split, refined, split_of, union
+from factored.databases.events import Split, refined, split_of
 from factored.databases.language import Language
 from factored.databases.listed_claim import ListedClaim
 from factored.databases.window import Window
@@ -20,6 +20,7 @@ from factored.inference.prover.facts import Facts
 from factored.inference.prover.laws import Laws
 from factored.inference.prover.proof import Proof, RuleProof, WindowArgument
 from factored.inference.prover.theory import Theory
+from factored.lattice.bitsets import union
 
 __all__ = ["Contexts"]
 

@@ -15,7 +15,6 @@ import numpy as np
 
 from factored.base.claim import Claim, Relation
 from factored.base.deadline import Deadline
-from factored.databases.events import from_mask, members, to_mask, union
 from factored.databases.language import Language
 from factored.databases.space import MAX_OUTCOMES
 from factored.databases.window import MAX_BLOCK_BITS
@@ -26,6 +25,7 @@ from factored.inference.prover.dependences import dependences
 from factored.inference.prover.placements import Kind, Placements, Relations
 from factored.inference.prover.proof import Proof
 from factored.inference.prover.sums import is_unit
+from factored.lattice.bitsets import from_mask, members, to_mask, union
 from factored.lattice.ground import Mask
 
 __all__ = ["Facts"]

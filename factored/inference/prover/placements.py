@@ -11,8 +11,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from factored.databases.events import from_mask, members, union
 from factored.inference.prover.dependences import FunctionalDependence
+from factored.lattice.bitsets import from_mask, members, union
 
 __all__ = ["Kind", "Log", "Placements", "Relations"]
 

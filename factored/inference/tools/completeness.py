@@ -15,7 +15,7 @@ from factored.base.progress import Progress, silent
 from factored.base.text import counted, printable
 from factored.base.verdict import Verdict
 from factored.databases.database import Database
-from factored.databases.events import Split, from_mask, split_of, to_mask
+from factored.databases.events import Split, split_of
 from factored.databases.language import Language
 from factored.databases.window import Window
 from factored.inference import costs
@@ -25,6 +25,7 @@ from factored.inference.engine import Budget
 from factored.inference.evidence.naming import Namer
 from factored.inference.run import decide
 from factored.lattice import partitions
+from factored.lattice.bitsets import from_mask, to_mask
 from factored.lattice.labels import canonical
 from factored.lattice.partition import Partition, partition_on
 

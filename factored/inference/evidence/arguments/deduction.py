@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from factored.databases.events import union
 from factored.inference.prover.theory import TheoryStep
+from factored.lattice.bitsets import union
 
 __all__ = ["Deducer", "Deduction", "Trail", "used_first"]
 

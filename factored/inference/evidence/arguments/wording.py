@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from factored.base.claim import Relation
 from factored.base.statement import quoted
-from factored.databases.events import Split, split_of, union
+from factored.databases.events import Split, split_of
 from factored.databases.listed_claim import ListedClaim
 from factored.inference.evidence.arguments.deduction import Deduction
 from factored.inference.evidence.arguments.phrases import beyond, conjunction, listing, places, within
 from factored.inference.evidence.naming import Namer
 from factored.inference.prover.proof import WindowArgument
 from factored.inference.prover.theory import TheoryStep
+from factored.lattice.bitsets import union
 
 __all__ = ["Wording"]
 

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from factored.base.deadline import Deadline
-from factored.databases.events import Split, union
+from factored.databases.events import Split
+from factored.lattice.bitsets import union
 
 __all__ = ["Reason", "Rings", "explain"]
 

@@ -5,11 +5,12 @@ from itertools import compress
 
 import numpy as np
 
-from factored.databases.events import Split, from_mask, split_of, union
+from factored.databases.events import Split, split_of
 from factored.inference import costs
 from factored.inference.prover.solving.broken_tables import History
 from factored.inference.prover.solving.closure import Rings, explain
 from factored.inference.prover.theory import Pattern, Theory
+from factored.lattice.bitsets import from_mask, union
 from factored.lattice.ground import Mask
 from factored.sat.solver import Solver
 

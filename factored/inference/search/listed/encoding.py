@@ -8,11 +8,12 @@ from functools import cache
 import numpy as np
 
 from factored.base.claim import Relation
-from factored.databases.events import Split, from_mask, split_of, to_mask
+from factored.databases.events import Split, split_of
 from factored.databases.listed_claim import ListedClaim, Operand
 from factored.databases.model import GridModel
 from factored.databases.window import Window
 from factored.inference.search.listed.shapes import Shape
+from factored.lattice.bitsets import from_mask, to_mask
 from factored.sat.solver import FALSE, TRUE, Solver
 
 __all__ = ["ShapeFormula"]

@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factored.base.claim import Relation
-from factored.databases.events import to_mask
 from factored.databases.listed_claim import ListedClaim
 from factored.databases.model import GridModel
 from factored.inference.knowledge import Work
 from factored.inference.search import costs
 from factored.inference.search.listed.view import ListedKnowledge
 from factored.inference.search.listed.without_solver import without_repeats
+from factored.lattice.bitsets import to_mask
 from factored.lattice.ground import Indices, Mask
 
 __all__ = ["Mutation"]

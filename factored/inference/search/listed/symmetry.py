@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from factored.databases.events import from_mask, to_mask
 from factored.databases.listed_claim import ListedClaim
 from factored.databases.window import Window
 from factored.inference.search import costs
 from factored.inference.search.listed.encoding import ShapeFormula
+from factored.lattice.bitsets import from_mask, to_mask
 from factored.sat.dictionary_order import demand_at_most
 from factored.sat.solver import Solver
 

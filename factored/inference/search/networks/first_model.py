@@ -5,13 +5,13 @@ import random
 from collections.abc import Generator, Sequence
 
 from factored.base.claim import Claim
-from factored.databases.events import members
 from factored.inference.search import costs
 from factored.inference.search.networks.examiner import Examiner
 from factored.inference.search.networks.sketches.forecast import Forecast, Forecaster
 from factored.inference.search.networks.sketches.sketch import Sketch
 from factored.inference.search.networks.tuning import tuned
 from factored.inference.search.networks.walk import Walk
+from factored.lattice.bitsets import members
 
 __all__ = ["first_model"]
 

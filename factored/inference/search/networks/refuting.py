@@ -6,7 +6,6 @@ from collections.abc import Generator, Iterable
 
 import numpy as np
 
-from factored.databases.events import members
 from factored.databases.networks.checklist import Checklist
 from factored.inference.knowledge import Knowledge, Work
 from factored.inference.search import costs
@@ -18,6 +17,7 @@ from factored.inference.search.networks.sketches.histories import Histories
 from factored.inference.search.networks.sketches.mechanism import Mechanism
 from factored.inference.search.networks.sketches.sketch import Sketch
 from factored.inference.search.networks.walk import Walk
+from factored.lattice.bitsets import members
 
 __all__ = ["Refuter"]
 

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factored.base.errors import LimitError
-from factored.databases.events import members, union
 from factored.databases.networks.node import with_ancestors
 from factored.inference.search import costs
 from factored.inference.search.networks.moves.rows import changing_rows
@@ -22,6 +21,7 @@ from factored.inference.search.networks.sketches.forecast import Forecast
 from factored.inference.search.networks.sketches.mechanism import RANDOM, Change, Mechanism, formulas_of
 from factored.inference.search.networks.sketches.problem import Problem, Rule
 from factored.inference.search.networks.sketches.sketch import Sketch
+from factored.lattice.bitsets import members, union
 from factored.lattice.ground import Indices
 from factored.lattice.labels import joint_labels
 from factored.sets.probability.elimination import sum_product

@@ -4,13 +4,13 @@ import math
 import random
 from collections.abc import Callable, Generator, Iterable
 
-from factored.databases.events import union
 from factored.inference.knowledge import Work
 from factored.inference.search import costs
 from factored.inference.search.networks.moves.mending import Mending, simplifying, some_function
 from factored.inference.search.networks.sketches.forecast import Forecast
 from factored.inference.search.networks.sketches.mechanism import RANDOM, Change
 from factored.inference.search.networks.sketches.sketch import Sketch
+from factored.lattice.bitsets import union
 
 __all__ = ["Walk"]
 

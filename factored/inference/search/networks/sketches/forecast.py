@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from factored.base.claim import Claim
-from factored.databases.events import from_mask
 from factored.databases.networks.checklist import masks_of
 from factored.databases.networks.separation import close_under, roll
 from factored.inference.search import costs
 from factored.inference.search.networks.sketches.mechanism import Equations
 from factored.inference.search.networks.sketches.problem import Problem
 from factored.inference.search.networks.sketches.sketch import Sketch
+from factored.lattice.bitsets import from_mask
 
 __all__ = ["Balls", "Forecast", "Forecaster"]
 

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from factored.databases.events import union
 from factored.databases.networks.node import MAX_NODE_CELLS
 from factored.inference.search import costs
 from factored.inference.search.networks.sketches.mechanism import (
@@ -19,6 +18,7 @@ from factored.inference.search.networks.sketches.mechanism import (
     formulas_of,
 )
 from factored.inference.search.networks.sketches.problem import Problem
+from factored.lattice.bitsets import union
 
 __all__ = ["Sketch"]
 
